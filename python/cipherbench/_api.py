@@ -1,13 +1,13 @@
 """`bench`: the path that every front takes."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from cipherbench._errors import CipherbenchError, UsageError
 from cipherbench._files import display
-from cipherbench._measure.engine import Engine
+from cipherbench._measure.engine import Engine, Observer
 from cipherbench._measure.journal import Journal
 from cipherbench._measure.plugins import load_plugins
 from cipherbench._measure.providers import Provider, find_providers, parse_provider
@@ -15,6 +15,7 @@ from cipherbench._present.progress import ProgressBar
 from cipherbench._report.output import check_outputs
 from cipherbench._results.record import load_record
 from cipherbench._run import Run, StrPath
+from cipherbench._study.cases import Case
 from cipherbench._study.model import Study, load_study, real_paths
 
 
@@ -46,9 +47,21 @@ def bench(
     chosen = chosen.updated({"paths": _absolute(chosen.paths), "plugins": _absolute(chosen.plugins)})
     inputs = [*real_paths(chosen.paths + chosen.plugins), *([Path(study)] if study else [])]
     journal = None if output is None else _journal(Path(output), inputs)
-    providers = _providers(chosen)
+    return conduct(chosen, journal, progress=progress)
+
+
+def conduct(
+    study: Study,
+    journal: Journal | None = None,
+    *,
+    progress: bool = False,
+    observers: Sequence[Observer] = (),
+    select: Callable[[Case], bool] | None = None,
+) -> Run:
+    """Measure a study whose paths are absolute, or only those of its cases that `select` keeps."""
+    providers = _providers(study)
     bar = ProgressBar() if progress else None
-    engine = Engine(chosen, providers, [observer for observer in (journal, bar) if observer])
+    engine = Engine(study, providers, [*filter(None, (journal, bar)), *observers], select)
     interrupted = False
     try:
         engine.measure()

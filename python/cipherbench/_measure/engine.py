@@ -61,10 +61,16 @@ def _guarded(job: Job) -> Iterator[None]:
 class Engine:
     """Runs one study. `run` is valid at every moment after `planned`, so an interruption loses nothing."""
 
-    def __init__(self, study: Study, providers: Sequence[Provider], observers: Sequence[Observer] = ()) -> None:
+    def __init__(
+        self,
+        study: Study,
+        providers: Sequence[Provider],
+        observers: Sequence[Observer] = (),
+        select: Callable[[Case], bool] | None = None,
+    ) -> None:
         self._began = time.monotonic()
         self._deadline = self._began + study.max_time - max(_RESERVE_SECONDS, study.max_time * _RESERVE_SHARE)
-        self._study, self._providers, self._observers = study, providers, observers
+        self._study, self._providers, self._observers, self._select = study, providers, observers, select
         self._plugins = {provider.name: provider for provider in providers if isinstance(provider, Plugin)}
         self._ciphers = catalogue(self._plugins.values())
         self._recipes = find_recipes(study, self._ciphers, [plugin.cipher for plugin in self._plugins.values()])
@@ -127,14 +133,17 @@ class Engine:
 
     def _fit(self, entries: Sequence[tuple[Recipe, str]], crew: Crew) -> None:
         """Make the jobs, and shorten the inputs until they fit the time limit."""
-        self._pilot(expand(self._study, self._inputs, entries), crew)
+        self._pilot(self._cases(entries), crew)
         if jobs := self._active():
             head = plan.choose_head(self._study, jobs, self._deadline - time.monotonic())
             for source in self._inputs:
                 source.length = min(source.length, head)
             # A call is never longer than its input, so these are other cases now.
             if any(job.case.call_size > head for job in self._jobs):
-                self._pilot(expand(self._study, self._inputs, entries), crew)
+                self._pilot(self._cases(entries), crew)
+
+    def _cases(self, entries: Sequence[tuple[Recipe, str]]) -> list[Case]:
+        return list(filter(self._select, expand(self._study, self._inputs, entries)))
 
     def _pilot(self, cases: Sequence[Case], crew: Crew) -> None:
         self._jobs, floor = [], 0.0
