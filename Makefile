@@ -34,6 +34,6 @@ $(BIN)/pip:
 	@command -v cargo >/dev/null || { echo "cipherbench needs Rust 1.89 or later: see https://rustup.rs"; exit 1; }
 	@echo "Building cipherbench into .venv; the first time takes a few minutes." >&2
 	@$(BIN)/pip install --quiet --constraint constraints.txt maturin
-	@PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --constraint constraints.txt --no-build-isolation --editable ".[dev,python]"
+	@PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --constraint constraints.txt --no-build-isolation --editable ".[dev,python,dask]"
 	@$(BIN)/python -m compileall -q python
 	@touch $@
