@@ -12,7 +12,7 @@ bench: setup
 
 test: setup
 	cargo test --workspace --exclude cipherbench-bindings
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 lint: setup
 	cargo fmt --all --check
