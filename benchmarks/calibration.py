@@ -54,10 +54,6 @@ def _measure(options: Mapping[str, Any], plants: Sequence[Plant]) -> Summary:
     providers = {provider.name: provider for provider in find_providers(study.providers)} | planted
     honest_time = Driver.time
 
-    class PlantedEngine(Engine):
-        def _pilot(self, cases: Sequence[Case], crew: Crew) -> None:
-            super()._pilot([case for case in cases if wanted(case)], crew)
-
     def wanted(case: Case) -> bool:
         what = (case.provider, case.recipe.cipher.name, case.recipe.mode, case.operation)
         return case.provider not in planted or what in entered
@@ -71,7 +67,7 @@ def _measure(options: Mapping[str, Any], plants: Sequence[Plant]) -> Summary:
         return honest_time(driver, operation, message, passes, warm)
 
     with patch.object(Driver, "time", time):
-        return Summary(PlantedEngine(study, list(providers.values())).measure())
+        return Summary(Engine(study, list(providers.values()), select=wanted).measure())
 
 
 def _pair(summary: Summary, plant: Plant) -> tuple[Group, Estimate, Estimate]:
