@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,12 @@ from cipherbench._errors import CipherbenchError, UsageError
 from cipherbench._files import display
 from cipherbench._measure.engine import Engine, Observer
 from cipherbench._measure.journal import Journal
-from cipherbench._measure.plugins import load_plugins
-from cipherbench._measure.providers import Provider, find_providers, parse_provider
+from cipherbench._measure.planner import named_providers, providers_of
+from cipherbench._measure.providers import parse_provider
+from cipherbench._measure.resume import unfinished
 from cipherbench._present.progress import ProgressBar
 from cipherbench._report.output import check_outputs
-from cipherbench._results.record import load_record
+from cipherbench._results.record import RunRecord, load_record
 from cipherbench._run import Run, StrPath
 from cipherbench._study.cases import Case
 from cipherbench._study.model import Study, load_study, real_paths
@@ -32,6 +34,7 @@ def bench(
     *,
     study: StrPath | None = None,
     repeat: StrPath | None = None,
+    resume: StrPath | None = None,
     output: StrPath | None = None,
     progress: bool = True,
     **options: Any,
@@ -42,12 +45,56 @@ def bench(
     `data`, `call_sizes`, `padding`, `scope`, `cold`, `threads`, `each`, `effort`, `min_gap`, `max_time`, `head`, `seed`
     and `pin`. They override those of the `study` file, or of the run to `repeat`. With `output`, the run is saved there
     as it goes. A case that fails is a row with the status `failed`; wrong arguments raise `UsageError`.
+
+    `resume` goes on with a run that was stopped, and saves it where it was unless there is an `output`.
     """
-    chosen = _stored_study(study, repeat, options).updated({"paths": paths or None, **options})
-    chosen = chosen.updated({"paths": _absolute(chosen.paths), "plugins": _absolute(chosen.plugins)})
-    inputs = [*real_paths(chosen.paths + chosen.plugins), *([Path(study)] if study else [])]
-    journal = None if output is None else _journal(Path(output), inputs)
-    return conduct(chosen, journal, progress=progress)
+    return Order.of(paths, study, repeat, resume, options).carry_out(output, progress=progress)
+
+
+@dataclass
+class Order:
+    """What `bench` was asked for, with its files read. `source` is the study file or run file that it started from."""
+
+    study: Study
+    source: Path | None = None
+    is_run: bool = False
+    resume: RunRecord | None = None
+
+    @classmethod
+    def of(
+        cls, paths: Any, study: StrPath | None, repeat: StrPath | None, resume: StrPath | None, options: dict[str, Any]
+    ) -> "Order":
+        starts = {"a study file": study, "a run to repeat": repeat, "a run to resume": resume}
+        given = {name: Path(path) for name, path in starts.items() if path is not None}
+        if len(given) > 1:
+            raise UsageError(f"{' and '.join(list(given)[:2])} were both given", "choose one")
+        stored, record = Study(), None
+        if source := next(iter(given.values()), None):
+            record = load_record(source) if study is None else None
+            stored = record.study if record else load_study(source)
+            _refuse_stored_code(source, stored, Study().updated(options))
+        chosen = stored.updated({"paths": paths or None, **options})
+        chosen = chosen.updated({"paths": _absolute(chosen.paths), "plugins": _absolute(chosen.plugins)})
+        return cls(chosen, source, record is not None, None if resume is None else record)
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files and folders that are read."""
+        return [*real_paths(self.study.paths + self.study.plugins), *filter(None, [self.source])]
+
+    def carry_out(self, output: StrPath | None, *, progress: bool) -> Run:
+        return conduct(self.study, self._journal(output), progress=progress, resume=self.resume)
+
+    def _journal(self, output: StrPath | None) -> Journal | None:
+        if output is None and not (self.resume and self.source):
+            return None
+        path = Path(output if output is not None else str(self.source))
+        if path.suffix.lower() in (".html", ".htm", ".csv", ".md", ".tex"):
+            hint = "end its name with .json; `report` turns a run into other formats"
+            raise UsageError(f"{display(path)} would hold the run, which is JSON", hint)
+        # A run may give way to its own repetition, or to the rest of itself.
+        check_outputs(path, inputs=self.sources[:-1] if self.is_run else self.sources)
+        return Journal(path, in_place=bool(self.resume and self.source and self.source.resolve() == path.resolve()))
 
 
 def conduct(
@@ -57,11 +104,16 @@ def conduct(
     progress: bool = False,
     observers: Sequence[Observer] = (),
     select: Callable[[Case], bool] | None = None,
+    resume: RunRecord | None = None,
 ) -> Run:
-    """Measure a study whose paths are absolute, or only those of its cases that `select` keeps."""
-    providers = _providers(study)
+    """Measure a study whose paths are absolute, or only those of its cases that `select` keeps.
+
+    With `resume`, only what that run lacks is measured. Its study must be this one, but for `max_time` and `pin`.
+    """
+    if resume and resume.complete and not any(map(unfinished, resume.cases)):
+        return _saved(resume, journal)
     bar = ProgressBar() if progress else None
-    engine = Engine(study, providers, [*filter(None, (journal, bar)), *observers], select)
+    engine = Engine(study, providers_of(study), [*filter(None, (journal, bar)), *observers], select, resume)
     interrupted = False
     try:
         engine.measure()
@@ -72,41 +124,32 @@ def conduct(
     finally:
         if bar:
             bar.close()
-    run = Run(engine.run)
-    if journal:
-        try:
-            journal.close(engine.run)
-            run.path = journal.path
-        except CipherbenchError as error:
-            # The results still stand, and the caller can save them elsewhere.
-            engine.run.notes.append(f"the run was not saved: {error.message}")
+    run = _saved(engine.run, journal)
     if interrupted:
         raise Interrupted(run)
     return run
 
 
-def sources(paths: Any, study: StrPath | None, repeat: StrPath | None, plugins: Any) -> list[Path]:
-    """The files and folders that `bench` would read."""
-    stored = load_record(Path(repeat)).study if repeat else load_study(Path(study)) if study else Study()
-    chosen = stored.updated({"paths": paths or None, "plugins": plugins})
-    return [*_absolute([*chosen.paths, *chosen.plugins]), *map(Path, filter(None, [study, repeat]))]
+def _saved(record: RunRecord, journal: Journal | None) -> Run:
+    if journal:
+        try:
+            journal.close(record)
+            return Run(record, journal.path)
+        except CipherbenchError as error:
+            # The results still stand, and the caller can save them elsewhere.
+            record.notes.append(f"the run was not saved: {error.message}")
+    return Run(record)
 
 
-def _stored_study(study: StrPath | None, repeat: StrPath | None, options: dict[str, Any]) -> Study:
-    if study is not None and repeat is not None:
-        raise UsageError("a study file and a run to repeat were both given", "choose one")
-    if (source := study if repeat is None else repeat) is None:
-        return Study()
-    stored = load_study(Path(source)) if repeat is None else load_record(Path(source)).study
-    given = Study().updated(options)
-    libraries = [name for name in _named(stored) if name.lower() != "all" and parse_provider(name).loads_code]
+def _refuse_stored_code(source: Path, stored: Study, given: Study) -> None:
+    libraries = [name for name in named_providers(stored) if name.lower() != "all" and parse_provider(name).loads_code]
     if libraries and not given.providers:
         code, again = libraries, f"-p {shlex.quote(','.join(stored.providers))}"
     elif stored.plugins and not given.plugins:
         code, again = stored.plugins, " ".join(f"--plugin {shlex.quote(path)}" for path in stored.plugins)
     else:
-        return stored
-    message = f"{display(Path(source))} names code to load ({', '.join(code)}), and a file may not do that"
+        return
+    message = f"{display(source)} names code to load ({', '.join(code)}), and a file may not do that"
     raise UsageError(message, f"if you trust it, give it again: {again}")
 
 
@@ -115,23 +158,3 @@ def _absolute(paths: Sequence[str]) -> list[Path]:
     if "" in paths:
         raise UsageError("a path is empty", "name a file or folder")
     return [path.absolute() for path in real_paths(paths)]
-
-
-def _named(study: Study) -> list[str]:
-    return [name for name in study.providers if name.lower() != "plugin"]
-
-
-def _providers(study: Study) -> list[Provider]:
-    named = _named(study)
-    if len(named) < len(study.providers) and not study.plugins:
-        raise UsageError("the provider plugin was named, but no plug-in was given", "add --plugin FILE")
-    providers = find_providers(named) if named or not study.providers else []
-    return [*providers, *load_plugins(real_paths(study.plugins))]
-
-
-def _journal(output: Path, inputs: Sequence[Path]) -> Journal:
-    if output.suffix.lower() in (".html", ".htm", ".csv", ".md", ".tex"):
-        hint = "end its name with .json; `report` turns a run into other formats"
-        raise UsageError(f"{display(output)} would hold the run, which is JSON", hint)
-    check_outputs(output, inputs=inputs)
-    return Journal(output)

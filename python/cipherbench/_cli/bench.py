@@ -1,6 +1,7 @@
 """`cipherbench bench`."""
 
 import os
+import shlex
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -54,6 +55,7 @@ def command(
     pin: Annotated[One, option("--pin", metavar="CPU", help="Default: the least busy.")] = None,
     study: Annotated[One, option("--study", metavar="FILE.toml", help="Read options from a study file.")] = None,
     repeat: Annotated[One, option("--repeat", metavar="RUN.json", help="Run an earlier run's study again.")] = None,
+    resume: Annotated[One, option("--resume", metavar="RUN.json", help="Go on with a run that was stopped.")] = None,
     plugins: Plugins = None,
     output: Annotated[
         One, option("-o", "--output", metavar="FILE", help="RUN.json or REPORT.html. Default: ./cipherbench-runs.")
@@ -66,44 +68,40 @@ def command(
     Lists are comma-separated. Exit status: 0 if done; 1 if a case failed, or a named cipher or provider got no
     measurement; 2 for wrong usage or input.
     """
-    from cipherbench._api import Interrupted, bench
+    from cipherbench._api import Interrupted, Order
     from cipherbench._cli.show import show
+    from cipherbench._report.output import check_outputs
 
+    options = {
+        "each": each or None,
+        "ciphers": ciphers,
+        "providers": providers,
+        "plugins": plugins,
+        "modes": modes,
+        "key_bits": key_bits,
+        "operations": operations,
+        "sizes": sizes,
+        "data": data,
+        "call_sizes": call_sizes,
+        "padding": padding,
+        "scope": scope,
+        "cold": [False] * warm + [True] * cold or None,
+        "threads": threads,
+        "effort": effort,
+        "min_gap": min_gap,
+        "max_time": max_time,
+        "head": head,
+        "seed": seed,
+        "pin": pin,
+    }
+    order = Order.of(paths, study, repeat, resume, options)
     page = Path(output) if output and is_page(output) else None
     if page:
-        from cipherbench._api import sources
-        from cipherbench._report.output import check_outputs
-
-        check_outputs(page, inputs=sources(paths, study, repeat, plugins))
+        check_outputs(page, inputs=order.sources)
         output = None
     status = 0
     try:
-        run = bench(
-            paths,
-            study=study,
-            repeat=repeat,
-            output=_new_run_file() if output is None else output,
-            each=each or None,
-            ciphers=ciphers,
-            providers=providers,
-            plugins=plugins,
-            modes=modes,
-            key_bits=key_bits,
-            operations=operations,
-            sizes=sizes,
-            data=data,
-            call_sizes=call_sizes,
-            padding=padding,
-            scope=scope,
-            cold=[False] * warm + [True] * cold or None,
-            threads=threads,
-            effort=effort,
-            min_gap=min_gap,
-            max_time=max_time,
-            head=head,
-            seed=seed,
-            pin=pin,
-        )
+        run = order.carry_out(_new_run_file() if output is None and not resume else output, progress=True)
     except Interrupted as interruption:
         run, status = interruption.run, _INTERRUPTED
     finally:
@@ -131,11 +129,14 @@ def _close(run: "Run", to_stdout: bool) -> bool:
     """Say what is left to say, and whether the run gave all that was asked for."""
     from cipherbench._files import display
     from cipherbench._measure.providers import install_line
+    from cipherbench._measure.resume import unfinished
     from cipherbench._present.terminal import console, plain, tell
 
     record = run._record
     if run.path:
         console(stderr=not to_stdout).print(plain(f"Saved to {display(run.path)}"), soft_wrap=True)
+    if run.path and any(map(unfinished, record.cases)):
+        tell("hint", f"to go on: cipherbench bench --resume {shlex.quote(display(run.path))}")
     if absent := record.hosts[0].not_installed:
         tell("hint", f"to add {', '.join(absent)}: {install_line(absent)}")
     return bool(run.path) and not record.unmet and all(case.status in ("ok", "unsupported") for case in record.cases)

@@ -1,5 +1,6 @@
 """What a run records of the machine and its providers."""
 
+import hashlib
 import os
 import platform
 import socket
@@ -11,27 +12,34 @@ from cipherbench import _core, _system
 from cipherbench._errors import UsageError
 from cipherbench._measure.crew import Crew
 from cipherbench._measure.masks import check_mask
+from cipherbench._measure.plugins import Plugin
 from cipherbench._measure.providers import Provider
 from cipherbench._measure.worker import FailedError, UnsupportedError
 from cipherbench._results.record import HostRecord, ProviderRecord
 from cipherbench._study.model import Study
 
 
-def choose_cpus(study: Study) -> list[int]:
+def choose_cpus(study: Study, favourite: int | None = None) -> list[int]:
     """The usable CPUs, with the one that single-threaded cases run on first."""
     usable = _system.usable_cpus()
     if max(study.threads) > len(usable):
         raise UsageError(f"{max(study.threads)} threads need as many CPUs", f"choose from 1 to {len(usable)}")
     if study.pin is not None and study.pin not in usable:
         raise UsageError(f"CPU {study.pin} is not available", f"pin one of {', '.join(map(str, usable))}")
-    first = _system.idlest_cpu() if study.pin is None else study.pin
+    first = favourite if study.pin is None else study.pin
+    if first is None or first not in usable:
+        first = _system.idlest_cpu()
     return [first, *(cpu for cpu in usable if cpu != first)]
+
+
+def host_name() -> str:
+    return os.environ.get("CIPHERBENCH_HOST") or socket.gethostname()
 
 
 def describe_host(cpus: list[int]) -> HostRecord:
     processor, features = _core.cpu_info()
     return HostRecord(
-        name=os.environ.get("CIPHERBENCH_HOST") or socket.gethostname(),
+        name=host_name(),
         processor=processor or platform.machine(),
         features=features,
         cpus=len(cpus),
@@ -54,6 +62,8 @@ def roll_call(providers: Iterable[Provider], crew: Crew, host: HostRecord) -> li
             details = dict(hello.details)
             if provider.name.endswith(":noaes") and "aes" in host.features:
                 details["mask"] = check_mask(provider.name, crew)
+            if isinstance(provider, Plugin):
+                details["sha256"] = hashlib.sha256(provider.path.read_bytes()).hexdigest()
             host.providers.append(ProviderRecord(name=provider.name, version=hello.version, details=details))
         except UnsupportedError as absence:
             if provider.family == "native" or provider.loads_code:

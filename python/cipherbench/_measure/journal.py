@@ -15,10 +15,11 @@ _MOST_SHARE_OF_TIME = 0.02
 class Journal(Observer):
     """The journal is the run file itself, replaced whole each time. `path` is where the run lies now."""
 
-    def __init__(self, target: Path) -> None:
+    def __init__(self, target: Path, *, in_place: bool = False) -> None:
         self._target = target
-        # An older file of that name gives way only to a finished run.
-        self.path = target.with_name(f"{target.stem}.incomplete.json") if target.exists() else target
+        # An older file of that name gives way only to a finished run, unless it is the run that goes on.
+        spared = target.exists() and not in_place
+        self.path = target.with_name(f"{target.stem}.incomplete.json") if spared else target
         self._due = 0.0
 
     def planned(self, run: RunRecord, seconds: float) -> None:

@@ -67,6 +67,7 @@ def paragraph(summary: Summary) -> str:
         f"Cases were interleaved in shuffled order (seed {run.study.seed}) over "
         f"{' to '.join(dict.fromkeys(map(str, (rounds[0], rounds[-1]))))} rounds, each round giving every case one "
         "sample, with workers restarted in the course of the run.",
+        f"The run was stopped and resumed {count(len(run.resumed), 'time')}, between whole rounds." * bool(run.resumed),
         "The run was stopped before its last round." * (not run.complete),
         "We report median throughput, in MB of 1,000,000 bytes a second, with distribution-free 95% intervals that "
         "describe this run only.",

@@ -1,11 +1,12 @@
 """The run file: raw samples and what is needed to trust them. Nothing in it is an estimate."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from cipherbench import __version__
 from cipherbench._errors import UsageError
 from cipherbench._files import display, read_document, write_whole
 from cipherbench._study.model import Study
@@ -66,7 +67,7 @@ class InputRecord(_Record):
 
 
 class CaseRecord(_Record):
-    """One case. Its n-th sample is from the n-th round, which is what pairs it with the others'."""
+    """One case. Its n-th sample is from the n-th round, which pairs it with others of its host and batch."""
 
     host: str
     provider: str
@@ -83,6 +84,11 @@ class CaseRecord(_Record):
     standing: str
     status: Status
     reason: str | None = None
+    batch: _Count = 0
+    # Measured by every host of a split study, to show how far they differ.
+    common: bool = False
+    # It failed only because its host went away. Its samples give no figure, but the run can go on from them.
+    lost: bool = False
     backend: str = ""
     verified_by: str = ""
     interpreted: bool = False
@@ -115,6 +121,8 @@ class RunRecord(_Record):
     started: datetime
     seconds: float = 0
     complete: bool = False
+    resumed: list[datetime] = []
+    split: bool = False
     study: Study
     notes: list[str] = []
     unmet: list[str] = []
@@ -131,6 +139,20 @@ class RunRecord(_Record):
 
     def save(self, path: Path) -> None:
         write_whole(path, self.model_dump_json().encode())
+
+
+def new_run(study: Study, hosts: list[HostRecord]) -> RunRecord:
+    return RunRecord(
+        format="cipherbench-run",
+        format_version=1,
+        method_version=METHOD_VERSION,
+        cipherbench_version=__version__,
+        started=datetime.now(UTC),
+        study=study,
+        hosts=hosts,
+        inputs=[],
+        cases=[],
+    )
 
 
 def load_record(path: Path) -> RunRecord:

@@ -1,8 +1,9 @@
 """A run's raw samples as tidy rows."""
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 
-from cipherbench._results.record import RunRecord, Sample
+from cipherbench._results.record import CaseRecord, RunRecord, Sample
 
 # What names a case.
 CASE_FIELDS = (
@@ -10,6 +11,7 @@ CASE_FIELDS = (
     *("host", "scope", "cold", "threads", "call_size"),
 )
 SAMPLE_COLUMNS = [*CASE_FIELDS, "status", "round", *Sample._fields, "mb_per_s"]
+case_key: Callable[[CaseRecord], tuple[object, ...]] = attrgetter(*CASE_FIELDS)
 
 
 def sample_rows(run: RunRecord, cell: Callable[[object], object] = lambda value: value) -> Iterator[list[object]]:

@@ -1,0 +1,181 @@
+"""All that comes before the first round: who is there, which cases they get, and how much input fits in the time."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from cipherbench._errors import UsageError
+from cipherbench._measure import plan
+from cipherbench._measure.crew import Crew
+from cipherbench._measure.driver import Driver
+from cipherbench._measure.host import choose_cpus, describe_host, roll_call
+from cipherbench._measure.job import Job
+from cipherbench._measure.plugins import Plugin, catalogue, load_plugins
+from cipherbench._measure.providers import Provider, find_providers
+from cipherbench._measure.slicing import sample_ns
+from cipherbench._measure.worker import FailedError, UnsupportedError
+from cipherbench._results.record import CaseRecord, InputRecord
+from cipherbench._study.cases import Case, expand, find_recipes
+from cipherbench._study.inputs import Input, InputChangedError
+from cipherbench._study.model import Study, real_paths
+from cipherbench._units import rough_size
+
+UNFINISHED = "it was stopped before its last round"
+# Kept back from the time limit, for starting Python before the run and for ranking and saving after it.
+_RESERVE_SHARE, _RESERVE_SECONDS = 0.01, 1.0
+
+Select = Callable[[Case], bool]
+
+
+@contextmanager
+def guarded(job: Job) -> Iterator[None]:
+    """Whatever goes wrong with a provider or an input costs this case only."""
+    try:
+        yield
+    except UnsupportedError as lack:
+        job.end("unsupported", str(lack))
+    except (FailedError, InputChangedError) as failure:
+        job.end("failed", str(failure))
+
+
+def named_providers(study: Study) -> list[str]:
+    return [name for name in study.providers if name.lower() != "plugin"]
+
+
+def providers_of(study: Study) -> list[Provider]:
+    named = named_providers(study)
+    if len(named) < len(study.providers) and not study.plugins:
+        raise UsageError("the provider plugin was named, but no plug-in was given", "add --plugin FILE")
+    providers = find_providers(named) if named or not study.providers else []
+    return [*providers, *load_plugins(real_paths(study.plugins))]
+
+
+class Planner:
+    """Turns a study into piloted jobs on this machine. Its time limit runs from when it is made."""
+
+    def __init__(self, study: Study, providers: Sequence[Provider], favourite_cpu: int | None = None) -> None:
+        self.began = time.monotonic()
+        self.study, self.providers = study, providers
+        self._plugins = {provider.name: provider for provider in providers if isinstance(provider, Plugin)}
+        self.ciphers = catalogue(self._plugins.values())
+        self._recipes = find_recipes(study, self.ciphers, [plugin.cipher for plugin in self._plugins.values()])
+        self._cpus = choose_cpus(study, favourite_cpu)
+        self.cpu = self._cpus[0]
+        self.host = describe_host(self._cpus)
+        self._present: list[str] = []
+
+    @property
+    def deadline(self) -> float:
+        limit = self.study.max_time
+        return self.began + limit - max(_RESERVE_SECONDS, limit * _RESERVE_SHARE)
+
+    def build_workers(self) -> None:
+        """Building is no part of the study, so the time limit waits for it. A fault shows again in the roll call."""
+        began = time.monotonic()
+        for provider in self.providers:
+            with suppress(UnsupportedError, FailedError):
+                provider.command()
+        self.began += time.monotonic() - began
+
+    def call_roll(self, crew: Crew) -> None:
+        self._present = roll_call(self.providers, crew, self.host)
+
+    def cases(self, inputs: Sequence[Input]) -> list[Case]:
+        """A plug-in has one cipher, which nothing else has unless it is the catalogue's."""
+        entries = [
+            (recipe, name)
+            for recipe in self._recipes
+            for name in self._present
+            if (recipe.cipher is self._plugins[name].cipher if name in self._plugins else not recipe.cipher.plugin)
+        ]
+        return expand(self.study, inputs, entries)
+
+    def fit(self, inputs: Sequence[Input], select: Select | None, crew: Crew) -> list[Job]:
+        """Make the jobs, and shorten the inputs until they fit the time limit."""
+        jobs = self._pilot_all(list(filter(select, self.cases(inputs))), crew)
+        if active := [job for job in jobs if job.active]:
+            head = plan.choose_head(self.study, active, self.deadline - time.monotonic())
+            for source in inputs:
+                source.length = min(source.length, head)
+            # A call is never longer than its input, so these are other cases now.
+            if any(job.case.call_size > head for job in jobs):
+                return self._pilot_all(list(filter(select, self.cases(inputs))), crew)
+        return jobs
+
+    def _pilot_all(self, cases: Sequence[Case], crew: Crew) -> list[Job]:
+        jobs, floor = [], 0.0
+        for done, case in enumerate(cases, 1):
+            jobs.append(job := self.pilot(case, self.record(case), crew))
+            floor += job.active * job.rounds * (job.start_ns if case.cold else sample_ns(case)) / 1e9
+            # A hopeless study is refused without piloting the rest of it.
+            if floor > self.study.max_time and done < len(cases) / 2:
+                seconds = sum(plan.costs([job for job in jobs if job.active], case.call_size))
+                raise plan.too_long(self.study, seconds * len(cases) / done)
+        return jobs
+
+    def pilot(self, case: Case, record: CaseRecord, crew: Crew) -> Job:
+        job = Job(Driver(case, crew, self.study.seed, self._cpus), record, self.study.rounds(case.cold))
+        with guarded(job):
+            if reason := case.impossible:
+                raise UnsupportedError(reason)
+            job.pilot()
+        return job
+
+    def record(self, case: Case) -> CaseRecord:
+        recipe = case.recipe
+        return CaseRecord(
+            host=self.host.name,
+            provider="plugin" if case.provider in self._plugins else case.provider,
+            cipher=recipe.cipher.name,
+            mode=recipe.mode,
+            key_bits=recipe.key_bits,
+            padding=recipe.padding,
+            operation=case.operation,
+            input=case.input.name,
+            scope=case.scope,
+            cold=case.cold,
+            threads=case.threads,
+            call_size=case.call_size,
+            standing=recipe.standing,
+            status="incomplete",
+            reason=UNFINISHED,
+        )
+
+
+def check_possible(cases: Sequence[CaseRecord]) -> None:
+    if all(case.status == "unsupported" for case in cases):
+        reasons = list(dict.fromkeys(str(case.reason) for case in cases))[:3]
+        message = f"the study has no possible case: {'; '.join(reasons) or 'no cipher has these modes'}"
+        raise UsageError(message, "`cipherbench list ciphers` and `list providers` show what there is")
+
+
+def describe_inputs(
+    study: Study,
+    inputs: Sequence[Input],
+    note: Callable[[str], None],
+    changed: Callable[[Input, InputChangedError], None],
+) -> Iterator[InputRecord]:
+    """Hash what will be measured. That may take a quarter of the time, shared out by size, and cuts what it misses."""
+    deadline, total = time.monotonic(), sum(source.length for source in inputs)
+    for source in inputs:
+        deadline += math.inf if study.head == "all" else study.max_time / 4 * source.length / total
+        try:
+            sha256 = plan.fingerprint(source, max(study.call_sizes), deadline)
+        except InputChangedError as change:
+            sha256 = ""
+            changed(source, change)
+        if source.length < source.size:
+            why = "as --head asks" if source.length == study.head else "to keep within the limits"
+            note(
+                f"only the first {rough_size(source.length)} of {source.name}, which holds "
+                f"{rough_size(source.size)}, is measured, {why}"
+            )
+        yield InputRecord(
+            name=source.name,
+            kind=source.kind,
+            files=len(source.files),
+            bytes=source.size,
+            measured_bytes=source.length,
+            sha256=sha256,
+        )

@@ -1,0 +1,94 @@
+"""A stopped run goes on from its whole rounds, and only where nothing has changed."""
+
+import json
+
+import pytest
+
+import cipherbench
+from cipherbench import Interrupted, UsageError
+from cipherbench._api import conduct
+from cipherbench._measure.engine import Observer
+from cipherbench._study.model import Study
+from support import SMALL, cli
+
+
+def stopped(samples, select=None, **options):
+    """A run that was interrupted once it held so many samples."""
+
+    class Stop(Observer):
+        def advanced(self, run, fraction):
+            if sum(len(case.samples) for case in run.cases) >= samples:
+                raise KeyboardInterrupt
+
+    study = Study().updated(SMALL | {"providers": "native", "ciphers": "aes,des,rc4"} | options)
+    with pytest.raises(Interrupted) as interruption:
+        conduct(study, observers=[Stop()], select=select)
+    return interruption.value.run._record
+
+
+@pytest.mark.parametrize("samples", [0, 3 * 8 + 1, 3 * 30 - 1])
+def test_whole_rounds_are_kept_and_the_rest_stay_interleaved(samples):
+    earlier = stopped(samples)
+    before, gaps = earlier.model_dump(), set()
+
+    class Watch(Observer):
+        def advanced(self, run, fraction):
+            counts = [len(case.samples) for case in run.cases]
+            gaps.add(max(counts) - min(counts))
+
+    run = conduct(earlier.study, observers=[Watch()], resume=earlier)
+    assert (run.complete, gaps, len(run._record.resumed)) == (True, {0, 1}, 1)
+    assert [(row["status"], row["rounds"], row["bytes"]) for row in run.rows()] == [("ok", 30, 4096)] * 3
+    whole = samples // 3
+    for then, now in zip(earlier.cases, run._record.cases, strict=True):
+        assert now.samples[:whole] == then.samples[:whole]
+        assert not any(sample is old for sample in now.samples for old in then.samples[whole:])
+    assert earlier.model_dump() == before
+
+
+def test_cold_rounds_cut_inputs_and_chosen_cases_go_on_as_they_were():
+    earlier = stopped(15, lambda case: case.recipe.cipher.name == "des", cold=[False, True], head="1KiB")
+    run = conduct(earlier.study, resume=earlier)
+    assert [(row["cipher"], row["rounds"], row["bytes"]) for row in run.rows()] == [
+        ("des", 30, 1024),
+        ("des", 10, 1024),
+    ]
+    assert len(run._record.notes) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda run: setattr(run.hosts[0], "name", "elsewhere"), "begun on elsewhere"),
+        (lambda run: setattr(run.hosts[0], "processor", "Z80"), "the processor was Z80"),
+        (lambda run: setattr(run.hosts[0].providers[0], "version", "0.0"), "version of native was 0.0"),
+        (lambda run: run.hosts[0].providers[0].details.update(sha256="00"), "the file of native has changed"),
+        (lambda run: setattr(run, "method_version", 0), "method 0"),
+        (lambda run: setattr(run.cases[0], "cipher", "enigma"), "no longer gives a case for enigma"),
+        (lambda run: run.hosts.append(run.hosts[0]), "--cluster"),
+    ],
+)
+def test_a_change_is_refused(change, words):
+    change(earlier := stopped(4))
+    with pytest.raises(UsageError, match=words):
+        conduct(earlier.study, resume=earlier)
+
+
+def test_a_changed_file_or_study_is_refused_and_the_journal_stays(tmp_path):
+    (source := tmp_path / "a.txt").write_text("before")
+    stopped(4, paths=source, sizes=[]).save(journal := tmp_path / "run.json")
+    saved = journal.read_bytes()
+    with pytest.raises(UsageError, match="a change to its effort"):
+        cipherbench.bench(resume=journal, effort="normal")
+    source.write_text("after!")
+    with pytest.raises(UsageError, match=r"a\.txt has changed"):
+        cipherbench.bench(resume=journal)
+    assert journal.read_bytes() == saved
+
+
+def test_the_command_goes_on_in_place_and_leaves_a_finished_run_as_it_is(tmp_path):
+    stopped(10).save(journal := tmp_path / "run.json")
+    done = cli("bench", "--resume", "run.json", "--max-time", "1m", "--format", "json", cwd=tmp_path)
+    assert (done.returncode, [row["rounds"] for row in json.loads(done.stdout)]) == (0, [30] * 3)
+    assert list(tmp_path.iterdir()) == [journal]
+    assert cipherbench.bench(resume=journal).rows() == json.loads(done.stdout)
