@@ -49,7 +49,7 @@ def test_every_public_vector_passes_with_the_default_provider():
         for vector in map(json.loads, path.read_text().splitlines()):
             check_vector(name := vector["cipher"].removesuffix("-ietf"), vector)
             ran[name] += 1
-    assert set(ran) == set(CIPHERS)
+    assert set(ran) == set(CIPHERS) - {"blowfish-compat"}
 
 
 @pytest.mark.parametrize("name", CIPHERS)

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cipherbench import _core
 from cipherbench._catalog import BLOCK_MODES, Recipe, Selection, parse_cipher, parse_mode, parse_padding
+from cipherbench._catalog.names import agreed
 from cipherbench._catalog.recipe import TAG_BYTES
 from cipherbench._errors import UsageError, choose
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 _PROVIDERS = ("native", "native:portable", "native:avx2", "native:avx512", "rustcrypto")
-
-_T = TypeVar("_T")
 
 
 class Cipher:
@@ -156,20 +155,14 @@ class Stream:
 def _recipe(selection: Selection, mode: str | None, padding: str | None, key_bytes: int) -> Recipe:
     """Joins the arguments to what the cipher's spelling has fixed."""
     cipher = selection.cipher
-    mode = _agreed("mode", selection.mode, None if mode is None else parse_mode(mode))
+    mode = agreed("mode", selection.mode, None if mode is None else parse_mode(mode))
     if mode is None and cipher.kind == "block":
         raise UsageError(f"{cipher.name} needs a mode", f"pass mode= with one of {', '.join(BLOCK_MODES)}")
     mode = mode or cipher.kind
-    padding = _agreed("padding", selection.padding, None if padding is None else parse_padding(padding))
+    padding = agreed("padding", selection.padding, None if padding is None else parse_padding(padding))
     key_bits = cipher.effective_bits(8 * key_bytes // (2 if mode == "xts" else 1))
-    _agreed("key bits", selection.key_bits, key_bits)
+    agreed("key bits", selection.key_bits, key_bits)
     return Recipe(cipher, mode, key_bits, padding or ("pkcs7" if mode in ("ecb", "cbc") else "none"))
-
-
-def _agreed(what: str, spelled: _T | None, given: _T | None) -> _T | None:
-    if spelled is not None and given is not None and spelled != given:
-        raise UsageError(f"the cipher's name gives the {what} as {spelled}, but the arguments as {given}")
-    return spelled if given is None else given
 
 
 def _view(what: str, buffer: "Buffer") -> memoryview:

@@ -21,7 +21,7 @@ class UsageError(CipherbenchError, ValueError):
 
 
 class DecryptionError(CipherbenchError, ValueError):
-    """A tag or the padding is wrong."""
+    """The secret or the settings are wrong, or the ciphertext is cut off or altered."""
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod files;
 mod pixels;
 mod stream;
 
@@ -12,6 +13,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::analysis::{full_rounds, reduced, search_keys};
+    #[pymodule_export]
+    use crate::files::{Input, Keyed, Secret, is_locked, padding_length};
     #[pymodule_export]
     use crate::pixels::{distances, histograms, neighbour_sums, ssim};
     #[pymodule_export]

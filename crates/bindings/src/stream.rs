@@ -4,7 +4,7 @@
 use std::str::FromStr;
 use std::sync::Mutex;
 
-use cipherbench_providers::{Cipher, Direction, Error, Session, Spec, open_built_in};
+use cipherbench_providers::{Direction, Error, Session, Spec, built_in_session};
 use numpy::{PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -54,7 +54,7 @@ impl Stream {
             offset,
         };
         let session = py.detach(|| {
-            let mut session = session_from(provider, spec)?;
+            let mut session = built_in_session(provider, spec)?;
             session.set_key(key)?;
             session.begin()?;
             Ok(session)
@@ -115,20 +115,6 @@ impl Stream {
     fn session(&mut self) -> PyResult<&mut Session> {
         let session = self.session.get_mut();
         session.map_err(|error| CipherbenchError::new_err(error.to_string()))
-    }
-}
-
-/// With no provider named: RustCrypto for AES, since its portable code runs in constant time and
-/// ours does not, and for what our kernels lack.
-fn session_from(provider: Option<&str>, spec: Spec) -> Result<Session, Error> {
-    let from = |name| Session::new(&*open_built_in(name)?, spec.clone());
-    match provider {
-        Some(name) => from(name),
-        None if spec.cipher == Cipher::Aes => from("rustcrypto"),
-        None => match from("native") {
-            Err(Error::Unsupported(_)) => from("rustcrypto"),
-            native => native,
-        },
     }
 }
 

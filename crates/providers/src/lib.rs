@@ -51,6 +51,20 @@ pub fn open_built_in(provider: &str) -> Result<Box<dyn Provider>> {
     }
 }
 
+/// A session from a built-in provider. With none named: RustCrypto for AES, since its portable code
+/// runs in constant time and ours does not, and for what our kernels lack.
+pub fn built_in_session(provider: Option<&str>, spec: Spec) -> Result<Session> {
+    let from = |name| Session::new(&*open_built_in(name)?, spec.clone());
+    match provider {
+        Some(name) => from(name),
+        None if spec.cipher == Cipher::Aes => from("rustcrypto"),
+        None => match from("native") {
+            Err(Error::Unsupported(_)) => from("rustcrypto"),
+            native => native,
+        },
+    }
+}
+
 fn split_variant(provider: &str) -> (&str, Option<&str>) {
     match provider.split_once(':') {
         Some((name, variant)) => (name, Some(variant)),

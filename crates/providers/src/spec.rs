@@ -40,6 +40,8 @@ pub enum Cipher {
     Serpent,
     Sm4,
     Cast6,
+    #[strum(serialize = "blowfish-compat")]
+    BlowfishCompat,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
@@ -77,6 +79,7 @@ impl Cipher {
         use Cipher::*;
         match self {
             Des | Tdes | Rc2 | Blowfish | Cast5 | Skipjack | SkipjackSp80017 | Idea | Rc5 => 8,
+            BlowfishCompat => 8,
             Aes | Twofish | Rc6 | Camellia | Serpent | Sm4 | Cast6 => 16,
             Rc4 | Salsa20 | ChaCha20 => 1,
             AesGcm | ChaCha20Poly1305 | XChaCha20Poly1305 | Ascon => 1,
@@ -101,7 +104,7 @@ impl Cipher {
             Rc2 => Lengths::Between(1, 128),
             Rc4 => Lengths::Between(1, 256),
             Rc5 => Lengths::Between(1, 255),
-            Blowfish => Lengths::Between(4, 56),
+            Blowfish | BlowfishCompat => Lengths::Between(4, 56),
             Cast5 => Lengths::Between(5, 16),
             Cast6 => Lengths::Of(&[16, 20, 24, 28, 32]),
             Skipjack | SkipjackSp80017 => Lengths::Of(&[10]),

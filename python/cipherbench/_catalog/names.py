@@ -1,8 +1,9 @@
 """Reading the spellings of OpenSSL, Java, .NET and PyCryptodome."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from cipherbench._catalog.ciphers import CIPHERS, CipherInfo
 from cipherbench._errors import UsageError, choose, unknown
@@ -12,7 +13,10 @@ MODES = (*BLOCK_MODES, "stream", "aead")
 _PADDINGS = ("pkcs7", "zero", "none")
 
 _MODE_SPELLINGS = {"sic": "ctr", "cfb64": "cfb", "cfb128": "cfb", "ofb64": "ofb", "ofb128": "ofb"}
-_PADDING_SPELLINGS = {"pkcs5": "pkcs7", "no": "none", "zeros": "zero", "zerobyte": "zero"}
+_MODE_SPELLINGS |= {"ncfb": "cfb", "nofb": "ofb"}  # mcrypt's
+_PADDING_SPELLINGS = {"pkcs5": "pkcs7", "no": "none", "zeros": "zero", "zerobyte": "zero", "ansix923": "x923"}
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,15 @@ def parse_mode(text: str) -> str:
     return choose("mode", _MODE_SPELLINGS.get(squash(text), squash(text)), MODES)
 
 
-def parse_padding(text: str) -> str:
-    """A padding's name in the catalogue."""
+def parse_padding(text: str, paddings: Sequence[str] = _PADDINGS) -> str:
+    """A padding's name among `paddings`."""
     word = squash(text).removesuffix("padding")
-    return choose("padding", _PADDING_SPELLINGS.get(word, word), _PADDINGS)
+    return choose("padding", _PADDING_SPELLINGS.get(word, word), paddings)
 
 
-def parse_cipher(text: str, ciphers: Mapping[str, CipherInfo] = CIPHERS) -> Selection:
+def parse_cipher(
+    text: str, ciphers: Mapping[str, CipherInfo] = CIPHERS, paddings: Sequence[str] = _PADDINGS
+) -> Selection:
     """The cipher that `text` names: the longest known spelling at its start, then key bits, mode and padding."""
     spellings = {squash(name): Selection(info) for info in ciphers.values() for name in (info.name, *info.aliases)}
     # OpenSSL's des-ede, with no 3, is the two-key form; Java's DESede is not.
@@ -53,7 +59,7 @@ def parse_cipher(text: str, ciphers: Mapping[str, CipherInfo] = CIPHERS) -> Sele
         raise unknown("cipher", text, ciphers)
     selection = spellings[words[0]]
     for word in words[1:]:
-        selection = _qualify(selection, word)
+        selection = _qualify(selection, word, paddings)
     cipher = selection.cipher
     if selection.key_bits is not None:
         bits = cipher.effective_bits(selection.key_bits)
@@ -61,6 +67,13 @@ def parse_cipher(text: str, ciphers: Mapping[str, CipherInfo] = CIPHERS) -> Sele
             raise UsageError(f"{cipher.name} has no {bits}-bit key", cipher.legal_keys)
         selection = replace(selection, key_bits=bits)
     return selection
+
+
+def agreed(what: str, spelled: _T | None, given: _T | None) -> _T | None:
+    """A setting that a cipher's name or an argument may give, but not differently."""
+    if spelled is not None and given is not None and spelled != given:
+        raise UsageError(f"the cipher's name gives the {what} as {spelled}, but the arguments as {given}")
+    return spelled if given is None else given
 
 
 def _split(text: str, spellings: Mapping[str, Selection]) -> list[str] | None:
@@ -72,14 +85,14 @@ def _split(text: str, spellings: Mapping[str, Selection]) -> list[str] | None:
     return [*joined.groups(), *words[1:]] if joined and joined[1] in spellings else None
 
 
-def _qualify(selection: Selection, word: str) -> Selection:
+def _qualify(selection: Selection, word: str, paddings: Sequence[str]) -> Selection:
     cipher = selection.cipher
     if word.isdecimal():
         return replace(selection, key_bits=int(word))
     if word == "gcm" and cipher.name == "aes":
         return replace(selection, cipher=CIPHERS["aes-gcm"])
     if word.endswith("padding"):
-        return replace(selection, padding=parse_padding(word))
+        return replace(selection, padding=parse_padding(word, paddings))
     # Java writes "None" or "ECB" where a cipher has no mode.
     if cipher.kind != "block" and word in ("none", "ecb", cipher.kind):
         return selection

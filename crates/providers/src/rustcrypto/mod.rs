@@ -53,6 +53,7 @@ impl Provider for RustCrypto {
             (Tdes, _) => block::<des::TdesEde3>(spec),
             (Rc2, _) => modes::context(spec, rc2_schedule, rc2_schedule),
             (Blowfish, _) => block::<blowfish::Blowfish>(spec),
+            (BlowfishCompat, _) => block::<blowfish::BlowfishLE>(spec),
             (Cast5, _) => block::<cast5::Cast5>(spec),
             (Idea, _) => block::<idea::Idea>(spec),
             (Rc5, _) => rc5(spec)?,
@@ -105,9 +106,9 @@ fn rc2_schedule(key: &[u8], bits: usize) -> Result<rc2::Rc2> {
 /// type serves four lengths.
 fn rc5(spec: &Spec) -> Result<Box<dyn Context>> {
     fn filled<C: KeyInit>(key: &[u8], _: usize) -> Result<C> {
-        let mut words = cipher::Key::<C>::default();
+        let mut words = zeroize::Zeroizing::new([0; 32]);
         words[..key.len()].copy_from_slice(key);
-        Ok(C::new(&words))
+        schedule(&words[..C::key_size()], 0)
     }
     macro_rules! by_words {
         ($($words:literal: $len:ty),*) => {

@@ -1,6 +1,7 @@
 //! The stream ciphers.
 
 use cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
+use zeroize::Zeroizing;
 
 use super::{pair, path, schedule};
 use crate::error::{keyed, unsupported};
@@ -42,7 +43,7 @@ impl Context for Rc4 {
 
 /// Salsa20 or ChaCha20, whose crates take the key and the nonce together.
 struct Counted<C> {
-    key: [u8; 32],
+    key: Zeroizing<[u8; 32]>,
     state: Option<C>,
     backend: &'static str,
 }
@@ -50,7 +51,7 @@ struct Counted<C> {
 impl<C: KeyIvInit + StreamCipher + StreamCipherSeek + Send + 'static> Counted<C> {
     fn boxed(spec: &Spec) -> Box<dyn Context> {
         Box::new(Self {
-            key: [0; 32],
+            key: Zeroizing::default(),
             state: None,
             backend: path(spec.cipher),
         })
@@ -64,7 +65,7 @@ impl<C: KeyIvInit + StreamCipher + StreamCipherSeek + Send> Context for Counted<
     }
 
     fn set_iv(&mut self, iv: &[u8]) -> Result<()> {
-        self.state = C::new_from_slices(&self.key, iv).ok();
+        self.state = C::new_from_slices(&*self.key, iv).ok();
         Ok(())
     }
 

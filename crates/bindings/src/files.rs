@@ -1,0 +1,274 @@
+//! What `cipherbench.encrypt` and `decrypt` are built on. Derived keys never become Python objects.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{io, thread};
+
+use cipherbench_files::{self as files, Error, Output, Padding, Watch};
+use cipherbench_providers::{Direction, Spec};
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+
+use crate::stream::{CipherbenchError, DecryptionError, UsageError, named};
+
+const TICK: Duration = Duration::from_millis(50);
+
+/// Key material, wiped when the last user lets go of it.
+#[pyclass(frozen, module = "cipherbench._core")]
+pub struct Secret(Arc<files::Secret>);
+
+#[pymethods]
+impl Secret {
+    #[new]
+    fn new(bytes: &[u8]) -> Self {
+        Self(Arc::new(bytes.to_vec().into()))
+    }
+
+    #[staticmethod]
+    fn derive(
+        py: Python<'_>,
+        digest: &str,
+        iterations: Option<u32>,
+        passphrase: &[u8],
+        salt: Vec<u8>,
+        length: usize,
+    ) -> PyResult<Self> {
+        let (digest, passphrase) = (named(digest)?, files::Secret::new(passphrase.to_vec()));
+        let work = move || files::derive(digest, iterations, &passphrase, &salt, length);
+        Ok(Self(Arc::new(patiently(py, work, || Ok(()))?)))
+    }
+}
+
+/// A cipher with its key. With `iv` a number, the IV is that many bytes of the secret, after the key.
+#[pyclass(frozen, module = "cipherbench._core")]
+pub struct Keyed(files::Plain);
+
+#[derive(FromPyObject)]
+enum Iv {
+    Derived(usize),
+    Given(Vec<u8>),
+}
+
+#[pymethods]
+impl Keyed {
+    #[new]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
+    fn new(
+        cipher: &str,
+        mode: &str,
+        encrypt: bool,
+        padding: &str,
+        secret: &Secret,
+        key_length: usize,
+        iv: Iv,
+        effective_bits: Option<u16>,
+        aad: Vec<u8>,
+    ) -> PyResult<Self> {
+        let spec = Spec {
+            direction: match encrypt {
+                true => Direction::Encrypt,
+                false => Direction::Decrypt,
+            },
+            iv: match iv {
+                Iv::Given(iv) => iv,
+                Iv::Derived(len) => secret
+                    .0
+                    .iter()
+                    .skip(key_length)
+                    .take(len)
+                    .copied()
+                    .collect(),
+            },
+            effective_bits,
+            aad,
+            ..Spec::new(named(cipher)?, named(mode)?, key_length)
+        };
+        let plain = files::Plain::new(spec, named(padding)?, secret.0.clone());
+        plain.map(Self).map_err(raise)
+    }
+
+    fn apply(&self, py: Python<'_>, data: &[u8]) -> PyResult<Vec<u8>> {
+        py.detach(|| self.0.apply(data)).map_err(raise)
+    }
+}
+
+/// How many bytes at the end of `text` are padding, or None if it is not valid.
+#[pyfunction]
+pub fn padding_length(padding: &str, text: &[u8], block: usize) -> PyResult<Option<usize>> {
+    Ok(named::<Padding>(padding)?.count(text, block))
+}
+
+/// Whether an age or SSH identity file needs a passphrase.
+#[pyfunction]
+pub fn is_locked(identity: &[u8]) -> bool {
+    files::age::is_locked(identity)
+}
+
+/// Where a job writes: a path or standard output, whether it is a stream, whether a file there may
+/// be replaced, and what to tell how many bytes have been read.
+#[derive(FromPyObject)]
+struct Target<'py>(Option<PathBuf>, bool, bool, Bound<'py, PyAny>);
+
+/// A file, or standard input. One of the three jobs uses it up.
+#[pyclass(frozen, module = "cipherbench._core")]
+pub struct Input {
+    input: Mutex<Option<files::Input>>,
+    watch: Arc<Watch>,
+}
+
+#[pymethods]
+impl Input {
+    #[new]
+    fn new(py: Python<'_>, path: Option<PathBuf>) -> PyResult<Self> {
+        let watch = Arc::<Watch>::default();
+        let shared = watch.clone();
+        let open = move || files::Input::open(path.as_deref(), shared);
+        let input = patiently(py, open, || Ok(()))?.map_err(raise)?;
+        Ok(Self {
+            input: Mutex::new(Some(input)),
+            watch,
+        })
+    }
+
+    fn read(&self, py: Python<'_>, length: u64) -> PyResult<Vec<u8>> {
+        self.lend(py, move |input| input.read(length))
+    }
+
+    fn peek(&self, py: Python<'_>, length: u64) -> PyResult<Vec<u8>> {
+        self.lend(py, move |input| input.peek(length))
+    }
+
+    fn decode(&self, encoding: &str) -> PyResult<()> {
+        let (encoding, mut input) = (named(encoding)?, self.take()?);
+        input.decode(encoding);
+        *self.slot() = Some(input);
+        Ok(())
+    }
+
+    fn close(&self) {
+        *self.slot() = None;
+    }
+
+    fn transform(
+        &self,
+        target: Target<'_>,
+        keyed: &Keyed,
+        tag: Vec<u8>,
+        header: Vec<u8>,
+        encoding: &str,
+    ) -> PyResult<()> {
+        let (plain, encoding) = (keyed.0.clone(), named(encoding)?);
+        self.job(target, move |input, file| {
+            plain.run(input, &tag, &header, encoding, file)
+        })
+    }
+
+    fn age_encrypt(
+        &self,
+        target: Target<'_>,
+        passphrase: Option<String>,
+        recipients: Vec<String>,
+        armor: bool,
+    ) -> PyResult<()> {
+        let passphrase = passphrase.map(zeroize::Zeroizing::new);
+        self.job(target, move |input, file| {
+            let passphrase = passphrase.as_ref().map(|text| text.as_str());
+            files::age::encrypt(input, passphrase, &recipients, armor, file)
+        })
+    }
+
+    fn age_decrypt(
+        &self,
+        target: Target<'_>,
+        passphrase: Option<String>,
+        identities: Vec<Vec<u8>>,
+    ) -> PyResult<()> {
+        let passphrase = passphrase.map(zeroize::Zeroizing::new);
+        let identities: Vec<_> = identities.into_iter().map(files::Secret::new).collect();
+        self.job(target, move |input, file| {
+            let passphrase = passphrase.as_ref().map(|text| text.as_str());
+            files::age::decrypt(input, passphrase, &identities, file)
+        })
+    }
+}
+
+impl Input {
+    fn slot(&self) -> impl std::ops::DerefMut<Target = Option<files::Input>> {
+        self.input.lock().expect("nothing panics under this lock")
+    }
+
+    fn take(&self) -> PyResult<files::Input> {
+        let input = self.slot().take();
+        input.ok_or_else(|| CipherbenchError::new_err("the input is closed"))
+    }
+
+    fn lend<W>(&self, py: Python<'_>, work: W) -> PyResult<Vec<u8>>
+    where
+        W: FnOnce(&mut files::Input) -> files::Result<Vec<u8>> + Send + 'static,
+    {
+        let mut input = self.take()?;
+        let (bytes, input) = patiently(py, move || (work(&mut input), input), || Ok(()))?;
+        *self.slot() = Some(input);
+        bytes.map_err(raise)
+    }
+
+    fn job<W>(&self, target: Target<'_>, work: W) -> PyResult<()>
+    where
+        W: FnOnce(files::Input, &mut std::fs::File) -> files::Result<()> + Send + 'static,
+    {
+        let (Target(path, stream, replace, progress), input) = (target, self.take()?);
+        let py = progress.py();
+        let open = move || match path {
+            Some(path) if !stream => Output::draft(path),
+            path => Output::stream(path.as_deref()),
+        };
+        let output = patiently(py, open, || Ok(()))?.map_err(raise)?;
+        let fill = output.filler(move |file| work(input, file));
+        let tick = || progress.call1((self.watch.bytes_read(),)).map(drop);
+        let outcome = patiently(py, fill.map_err(raise)?, tick);
+        outcome.inspect_err(|_| self.watch.stop())?.map_err(raise)?;
+        tick()?;
+        py.detach(|| output.commit(replace)).map_err(raise)
+    }
+}
+
+/// Runs `work` on a thread of its own while this one attends to signals and to `tick`. If either
+/// raises, the thread is left behind, since it may be waiting on a pipe for ever.
+fn patiently<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce() -> T + Send + 'static,
+    tick: impl Fn() -> PyResult<()>,
+) -> PyResult<T> {
+    let (sender, mut receiver) = channel();
+    thread::Builder::new().spawn(move || drop(sender.send(work())))?;
+    loop {
+        let outcome;
+        (outcome, receiver) = py.detach(move || (receiver.recv_timeout(TICK), receiver));
+        // First, since Ctrl-C also ends whatever feeds a pipe, which looks like the input's end.
+        py.check_signals()?;
+        match outcome {
+            Ok(value) => return Ok(value),
+            Err(RecvTimeoutError::Timeout) => tick()?,
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(CipherbenchError::new_err("the work ended in a panic"));
+            }
+        }
+    }
+}
+
+/// An `OSError` gets "read" or "write" in place of a file's name, which the caller knows.
+fn raise(error: Error) -> PyErr {
+    let system = |error: io::Error, action: &'static str| {
+        let text = error.to_string();
+        let reason = text.split(" (os error").next().unwrap_or_default();
+        PyOSError::new_err((0, reason.to_owned(), action))
+    };
+    match error {
+        Error::Read(error) => system(error, "read"),
+        Error::Write(error) => system(error, "write"),
+        Error::Decryption(why) => DecryptionError::new_err(why),
+        Error::Refused(why) => UsageError::new_err(why),
+    }
+}

@@ -1,0 +1,211 @@
+//! The age format. The `age` crate does all of its cryptography.
+
+use std::io::{self, BufReader, Read, Write};
+use std::sync::Mutex;
+use std::{iter, mem};
+
+use age::armor::{ArmoredReader, ArmoredWriter, Format};
+use age::secrecy::SecretString;
+use age::{DecryptError, Decryptor, Encryptor, Identity, IdentityFile, Recipient, scrypt, ssh};
+
+use crate::pipeline::{self, Piece, Work};
+use crate::{Error, Input, Result, Secret};
+
+/// scrypt's work, as powers of two: what the reference program writes, and the most that it reads.
+/// They are fixed, so that a file from a fast machine opens on a slow one.
+const WORK: u8 = 18;
+const MAX_WORK: u8 = 22;
+
+/// The crate parses the header afresh after each line, so its time grows with their product.
+const MAX_HEADER_BYTES: u64 = 512 * 1024;
+const MAX_HEADER_LINES: usize = 2048;
+/// Whatever their kind, this many fit in a header that we read.
+const MAX_RECIPIENTS: usize = 128;
+
+/// Encrypts to a passphrase, or else to recipients.
+pub fn encrypt(
+    mut input: Input,
+    passphrase: Option<&str>,
+    recipients: &[String],
+    armor: bool,
+    mut output: impl Write + Send,
+) -> Result<()> {
+    if recipients.len() > MAX_RECIPIENTS {
+        let why = format!("the limit is {MAX_RECIPIENTS} recipients");
+        return Err(Error::Refused(why));
+    }
+    let recipients = match passphrase {
+        Some(passphrase) => {
+            let mut recipient = scrypt::Recipient::new(passphrase.into());
+            recipient.set_work_factor(WORK);
+            vec![Box::new(recipient) as Box<dyn Recipient>]
+        }
+        None => iter::zip(1.., recipients)
+            .map(|(number, text)| recipient(number, text))
+            .collect::<Result<_>>()?,
+    };
+    let encryptor = Encryptor::with_recipients(recipients.iter().map(|each| &**each))
+        .map_err(|error| Error::Refused(one_line(error)))?;
+    let format = match armor {
+        true => Format::AsciiArmor,
+        false => Format::Binary,
+    };
+    let tray = Tray::default();
+    let writer = ArmoredWriter::wrap_output(&tray, format).and_then(|to| encryptor.wrap_output(to));
+    let mut writer = Some(writer.map_err(Error::Write)?);
+    let mut work = |piece: &mut Piece| {
+        if let Some(writer) = &mut writer {
+            writer.write_all(&piece.input).map_err(Error::Write)?;
+        }
+        if let Some(writer) = writer.take_if(|_| piece.last) {
+            let finished = writer.finish().and_then(ArmoredWriter::finish);
+            finished.map_err(Error::Write)?;
+        }
+        tray.hand_over(&mut piece.output);
+        Ok(())
+    };
+    pipeline::run(&mut input.reader, Work::InOrder(&mut work), &mut output)
+}
+
+/// Decrypts with a passphrase or with the contents of identity files, which it may unlock.
+pub fn decrypt(
+    mut input: Input,
+    passphrase: Option<&str>,
+    identity_files: &[Secret],
+    mut output: impl Write + Send,
+) -> Result<()> {
+    let mut keys = Vec::new();
+    for (number, file) in iter::zip(1.., identity_files) {
+        let found = identities(file, passphrase);
+        keys.extend(found.map_err(|why| Error::Refused(format!("identity {number} {why}")))?);
+    }
+    keys.extend(passphrase.map(passphrase_identity));
+    check_header(&input.peek(MAX_HEADER_BYTES)?)?;
+    let decryptor = Decryptor::new_buffered(input.reader).map_err(explain)?;
+    let reader = decryptor.decrypt(keys.iter().map(|key| &**key));
+    // The reader gives out a chunk only once its tag is checked.
+    let mut reader = BufReader::new(reader.map_err(explain)?);
+    let work = |piece: &mut Piece| {
+        mem::swap(&mut piece.input, &mut piece.output);
+        Ok(())
+    };
+    pipeline::run(&mut reader, Work::Parallel(&work), &mut output).map_err(|error| match error {
+        Error::Decryption(_) => Error::Decryption("it is cut off or has been altered".into()),
+        other => other,
+    })
+}
+
+/// Whether an identity file needs a passphrase.
+pub fn is_locked(file: &[u8]) -> bool {
+    let ssh_key = ssh::Identity::from_buffer(file, None);
+    matches!(ssh_key, Ok(ssh::Identity::Encrypted(_)))
+        || Decryptor::new(ArmoredReader::new(file)).is_ok()
+}
+
+fn check_header(start: &[u8]) -> Result<()> {
+    let mut lines = start.split(|&byte| byte == b'\n');
+    let ends = (lines.by_ref().take(MAX_HEADER_LINES)).any(|line| line.starts_with(b"---"));
+    if ends || (lines.next().is_none() && (start.len() as u64) < MAX_HEADER_BYTES) {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "its header is over the limit of {MAX_HEADER_LINES} lines or 512 KiB"
+    )))
+}
+
+/// An error never quotes the text, which may be a secret key given by mistake.
+#[expect(deprecated, reason = "these are the keys that people have")]
+fn recipient(number: usize, text: &str) -> Result<Box<dyn Recipient>> {
+    fn parse<R: Recipient + std::str::FromStr + 'static>(text: &str) -> Option<Box<dyn Recipient>> {
+        Some(Box::new(text.parse::<R>().ok()?))
+    }
+    parse::<age::x25519::Recipient>(text)
+        .or_else(|| parse::<age::pq::Recipient>(text))
+        .or_else(|| parse::<ssh::Recipient>(text))
+        .ok_or_else(|| {
+            Error::Refused(format!(
+                "recipient {number} is no public key of age (age1...) or of SSH (Ed25519 or RSA)"
+            ))
+        })
+}
+
+fn identities(
+    file: &[u8],
+    passphrase: Option<&str>,
+) -> std::result::Result<Vec<Box<dyn Identity>>, &'static str> {
+    const LOCKED: &str = "is locked, and the passphrase does not open it";
+    if let Ok(decryptor) = Decryptor::new(ArmoredReader::new(file)) {
+        let key = passphrase_identity(passphrase.ok_or(LOCKED)?);
+        let mut reader = decryptor.decrypt(iter::once(&*key)).or(Err(LOCKED))?;
+        let mut unlocked = Secret::new(Vec::with_capacity(file.len()));
+        reader.read_to_end(&mut unlocked).or(Err("is damaged"))?;
+        return identities(&unlocked, None);
+    }
+    let ssh_key = match ssh::Identity::from_buffer(file, None) {
+        Ok(ssh::Identity::Unsupported(_)) => return Err("is an SSH key that age cannot use"),
+        Ok(ssh::Identity::Encrypted(key)) => {
+            let passphrase = SecretString::from(passphrase.ok_or(LOCKED)?);
+            key.decrypt(passphrase).or(Err(LOCKED))?.into()
+        }
+        Ok(key) => key,
+        Err(_) => {
+            let keys = IdentityFile::from_buffer(file).ok();
+            let keys = keys.and_then(|keys| keys.into_identities().ok());
+            let keys = keys.filter(|keys| !keys.is_empty());
+            let keys = keys.ok_or("is no secret key of age (AGE-SECRET-KEY-...) or of SSH")?;
+            return Ok(keys.into_iter().map(|key| key as _).collect());
+        }
+    };
+    Ok(vec![Box::new(ssh_key)])
+}
+
+fn passphrase_identity(passphrase: &str) -> Box<dyn Identity> {
+    let mut identity = scrypt::Identity::new(passphrase.into());
+    identity.set_max_work_factor(MAX_WORK);
+    Box::new(identity)
+}
+
+fn explain(error: DecryptError) -> Error {
+    Error::Decryption(match error {
+        DecryptError::Io(error) if error.raw_os_error().is_some() => return Error::Read(error),
+        DecryptError::ExcessiveWork { required, .. } => {
+            return Error::Refused(format!(
+                "its header demands 2^{required} steps of scrypt, and the limit is 2^{MAX_WORK}"
+            ));
+        }
+        DecryptError::DecryptionFailed => "the passphrase or key is wrong".into(),
+        DecryptError::NoMatchingKeys => "it was not encrypted to any of these identities".into(),
+        DecryptError::UnknownFormat => "it is in an unknown version of age's format".into(),
+        _ => "its header is cut off or has been altered".into(),
+    })
+}
+
+fn one_line(error: impl ToString) -> String {
+    let text = error.to_string().replace(['\u{2068}', '\u{2069}'], "");
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Collects what the crate writes, so that writing it to the file can overlap the next piece.
+#[derive(Default)]
+struct Tray(Mutex<Vec<u8>>);
+
+impl Tray {
+    fn bytes(&self) -> impl std::ops::DerefMut<Target = Vec<u8>> {
+        self.0.lock().expect("one thread has the tray at a time")
+    }
+
+    fn hand_over(&self, output: &mut Vec<u8>) {
+        output.clear();
+        mem::swap(output, &mut self.bytes());
+    }
+}
+
+impl Write for &Tray {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! Streams a file through a cipher: the age format, or a plain cipher from a built-in provider.
+//!
+//! What a header holds, and which settings a name stands for, is the caller's concern.
+
+#![forbid(unsafe_code)]
+
+pub mod age;
+mod error;
+mod input;
+mod kdf;
+mod output;
+mod padding;
+mod pipeline;
+mod plain;
+mod text;
+
+pub use error::{Error, Result};
+pub use input::{Input, Watch};
+pub use kdf::{Digest, Secret, derive};
+pub use output::Output;
+pub use padding::Padding;
+pub use plain::Plain;
+pub use text::Encoding;

@@ -1,0 +1,197 @@
+"""`cipherbench encrypt` and `cipherbench decrypt`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cipherbench._cli.options import Format, option
+from cipherbench._errors import DecryptionError, UsageError
+
+if TYPE_CHECKING:
+    from cipherbench._crypt.api import Written
+
+One = str | None
+Number = int | None
+Many = list[str] | None
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files or folders; - for standard input.")]
+Output = Annotated[One, option("-o", "--output", metavar="OUT", help="A file, a folder, or - for standard output.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an output that exists, once the new one is whole.")]
+Pass = Annotated[One, option("--pass", metavar="SOURCE", help="env:NAME or file:PATH. Default: a hidden prompt.")]
+Cipher = Annotated[One, option("-c", "--cipher", metavar="NAME", help="Such as aes-256-cbc, des3 or bf. Default: age.")]
+Mode = Annotated[One, option("-m", "--mode", metavar="NAME", help="If the cipher's name has none. Default: cbc.")]
+KeyBits = Annotated[Number, option("-k", "--key-bits", metavar="N", help="The derived key's size. Default: OpenSSL's.")]
+Padding = Annotated[One, option("--padding", metavar="NAME", help="pkcs7, zero, none, x923, iso10126 or iso7816.")]
+EffectiveBits = Annotated[Number, option("--effective-bits", metavar="N", help="RC2's. Default: the key's length.")]
+Base64 = Annotated[bool, typer.Option("-a", "--base64", help="The ciphertext is Base64; for age, its armour.")]
+Hex = Annotated[bool, typer.Option("--hex", help="The ciphertext is hex.")]
+Kdf = Annotated[One, option("--kdf", metavar="NAME", help="pbkdf2 (default), or evp as in plain `openssl enc`.")]
+Md = Annotated[One, option("--md", metavar="NAME", help="The derivation's digest. Default: sha256.")]
+Iterations = Annotated[Number, option("--iter", metavar="N", help="PBKDF2's iterations. Default: 10000.")]
+Salt = Annotated[One, option("--salt", metavar="HEX", help="A salt that the file does not hold, as OpenSSL's -S.")]
+SaltLength = Annotated[Number, option("--salt-length", "--saltlen", metavar="N", help="In bytes. Default: 8.")]
+NoSalt = Annotated[bool, typer.Option("--no-salt", "--nosalt", help="No salt, and no header.")]
+TrimPass = Annotated[bool, typer.Option("--trim-pass", help="Drop a passphrase file's carriage return and BOM.")]
+Key = Annotated[One, option("--key", metavar="HEX", help="A raw key; or base64:KEY, text:KEY, env:NAME, file:PATH.")]
+Iv = Annotated[One, option("--iv", metavar="HEX", help="Default: random, and in front of the data.")]
+IvLength = Annotated[Number, option("--iv-length", metavar="N", help="In bytes; in CTR, the nonce before a counter.")]
+ResizeKey = Annotated[bool, typer.Option("--resize-key", help="Cut or zero-fill the key, as `openssl enc -K` does.")]
+Aad = Annotated[One, option("--aad", metavar="HEX", help="An AEAD's associated data.")]
+
+
+def encrypt(
+    files: Files,
+    output: Output = None,
+    force: Force = False,
+    passphrase: Pass = None,
+    recipients: Annotated[Many, option("-r", "--recipient", metavar="KEY", help="An age or SSH public key.")] = None,
+    lists: Annotated[Many, option("-R", "--recipients-file", metavar="FILE", help="Such keys, one a line.")] = None,
+    cipher: Cipher = None,
+    mode: Mode = None,
+    key_bits: KeyBits = None,
+    padding: Padding = None,
+    effective_bits: EffectiveBits = None,
+    base64: Base64 = False,
+    hexadecimal: Hex = False,
+    kdf: Kdf = None,
+    md: Md = None,
+    iterations: Iterations = None,
+    salt: Salt = None,
+    salt_length: SaltLength = None,
+    no_salt: NoSalt = False,
+    trim_passphrase: TrimPass = False,
+    key: Key = None,
+    iv: Iv = None,
+    iv_length: IvLength = None,
+    resize_key: ResizeKey = False,
+    aad: Aad = None,
+) -> None:
+    """Encrypt files: in the age format, unless -c names a cipher.
+
+    With -c and a passphrase, the layout is that of `openssl enc -pbkdf2`. With -c and --key, it is raw ciphertext.
+
+    Exit status: 0 if done; 1 if writing failed; 2 for wrong usage or input.
+    """
+    given = _settings(dict(locals()), confirm=True, prompt=not (recipients or lists))
+    from cipherbench._crypt import api
+
+    public: list[str | Path] = [*(recipients or ()), *map(Path, lists or ())]
+    _report(api.encrypt(files, output, recipients=public, force=force, progress=True, **given))
+
+
+def decrypt(
+    files: Files,
+    output: Output = None,
+    force: Force = False,
+    passphrase: Pass = None,
+    identities: Annotated[Many, option("-i", "--identity", metavar="FILE", help="An age or SSH secret key.")] = None,
+    diagnose: Annotated[bool, typer.Option("--diagnose", help="Look for the settings, and write nothing.")] = False,
+    form: Format = "table",
+    cipher: Cipher = None,
+    mode: Mode = None,
+    key_bits: KeyBits = None,
+    padding: Padding = None,
+    effective_bits: EffectiveBits = None,
+    base64: Base64 = False,
+    hexadecimal: Hex = False,
+    kdf: Kdf = None,
+    md: Md = None,
+    iterations: Iterations = None,
+    salt: Salt = None,
+    salt_length: SaltLength = None,
+    no_salt: NoSalt = False,
+    trim_passphrase: TrimPass = False,
+    key: Key = None,
+    iv: Iv = None,
+    iv_length: IvLength = None,
+    resize_key: ResizeKey = False,
+    aad: Aad = None,
+    tag: Annotated[One, option("--tag", metavar="HEX", help="An AEAD's tag, if not at the data's end.")] = None,
+) -> None:
+    """Decrypt files from age, `openssl enc` or a library.
+
+    An age file is recognised. The others do not record their cipher: name it with -c, or find it with --diagnose,
+    which prints its guesses in the --format given.
+
+    Exit status: 0 if done; 1 if the secret is wrong, the file is damaged, writing failed or no settings were found; 2
+    for wrong usage or input.
+    """
+    given = _settings(dict(locals()), confirm=False, prompt=True)
+    if not diagnose:
+        from cipherbench._crypt import api
+
+        _report(api.decrypt(files, output, identities=identities or (), force=force, progress=True, **given))
+        return
+    if len(files) != 1:
+        raise UsageError("--diagnose takes one file", "files that were made alike share their settings")
+    # A key that was typed out is not printed back.
+    shown = key if key is None or key.startswith(("env:", "file:")) else "KEY"
+    flags = (("--pass", passphrase), ("--key", shown), *(("-i", name) for name in identities or ()), ("-o", output))
+    _diagnose(files[0], given, [word for pair in flags if pair[1] is not None for word in map(str, pair)], form)
+
+
+def _settings(options: dict[str, Any], *, confirm: bool, prompt: bool) -> dict[str, Any]:
+    """The options that both commands share, as the API takes them."""
+    from cipherbench._cli.secret_options import read_bytes, read_passphrase
+    from cipherbench._crypt.settings import Options
+
+    if options["base64"] and options["hexadecimal"]:
+        raise UsageError("give --base64 or --hex, not both")
+    if options["no_salt"] and options["salt_length"]:
+        raise UsageError("give --no-salt or --salt-length, not both")
+    given: dict[str, Any] = {name: options.get(name) for name in ("cipher", "key", "iv", *Options.__annotations__)}
+    given["encoding"] = "base64" if options["base64"] else "hex" if options["hexadecimal"] else None
+    given["salt_length"] = 0 if options["no_salt"] else options["salt_length"]
+    for name in ("key", "iv", "salt", "aad", "tag"):
+        given[name] = None if given[name] is None else read_bytes(name, given[name])
+    if options["passphrase"] is not None or (prompt and options["key"] is None):
+        given["passphrase"] = read_passphrase(options["passphrase"], confirm=confirm)
+    return given
+
+
+def _report(written: "Written") -> None:
+    # Scripts get their output where they asked for it, and are spared the time that Rich takes to load.
+    notes = written.outputs if sys.stderr.isatty() else []
+    if written.warnings or notes:
+        from cipherbench._files import display
+        from cipherbench._present.terminal import tell
+        from cipherbench._units import count
+
+        for warning in written.warnings:
+            tell("warning", warning)
+        if notes:
+            tell("note", f"wrote {count(len(notes), 'file') if notes[1:] else display(notes[0])}")
+
+
+def _diagnose(file: str, given: dict[str, Any], more: list[str], form: str) -> None:
+    from cipherbench._crypt.diagnosis import diagnose
+    from cipherbench._present.formats import Table, printable, render
+    from cipherbench._present.terminal import tell
+
+    guesses = diagnose(file, **given)
+    rows = [
+        {"rank": rank, "confidence": guess.confidence, "evidence": guess.evidence, "looks": guess.looks}
+        | {"padding": guess.padding, "command": guess.command(file, *more)}
+        for rank, guess in enumerate(guesses, 1)
+    ]
+    if form != "table":
+        columns = ("rank", "confidence", "evidence", "looks", "padding", "command")
+        table = Table(columns, [[str(row[column]) for column in columns] for row in rows], ("rank", "evidence"))
+        sys.stdout.write(render(form, rows, table))
+    for rank, guess in enumerate(guesses if form == "table" else [], 1):
+        padding = f"; padding: {guess.padding}" if guess.padding else ""
+        kind = "Certain" if guess.confidence == "certain" else f"A guess, {guess.confidence}"
+        print(f"{rank}. {kind}: looks like {guess.looks}{padding}; {guess.evidence:,.0f} bits of evidence")
+        print(f"   {printable(guess.command(file, *more))}")
+    hint = (
+        "check the passphrase or key; an iteration count other than 10000 needs --iter, and OpenSSL's -S needs --salt"
+    )
+    if not guesses:
+        raise DecryptionError("no known settings fit", hint)
+    if guesses[0].confidence == "possible":
+        tell("warning", "chance alone gives guesses this good, so all of them may be wrong")
+        tell("hint", hint)
+    elif guesses[0].confidence == "likely":
+        tell("note", "this format cannot prove a guess right, so check the result")

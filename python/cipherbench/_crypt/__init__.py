@@ -1,0 +1,1 @@
+"""Encrypting and decrypting files, in formats that other tools speak."""

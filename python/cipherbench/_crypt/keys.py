@@ -1,0 +1,110 @@
+"""Passphrases, recipients and identities. No message here quotes one, nor a name that might be one."""
+
+import codecs
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from cipherbench._errors import UsageError
+from cipherbench._files import display
+from cipherbench._units import MIB
+
+Key = str | os.PathLike[str]
+
+# OpenSSL reads no more of a passphrase file's first line.
+_OPENSSL_LINE = 1023
+
+
+class Passphrase:
+    """A passphrase that is fetched only if a file turns out to need one."""
+
+    def __init__(self, fetch: Callable[[], bytes], *, from_file: bool = False) -> None:
+        self._fetch, self._from_file = fetch, from_file
+
+    @staticmethod
+    def of(given: "str | bytes | Passphrase | None") -> "Passphrase":
+        if isinstance(given, Passphrase):
+            return given
+
+        def fetch() -> bytes:
+            if given is None:
+                raise UsageError("a passphrase is needed", "pass passphrase=")
+            return given.encode("utf-8", "surrogateescape") if isinstance(given, str) else bytes(memoryview(given))
+
+        return Passphrase(fetch)
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        return self._fetch()
+
+    def exact(self) -> bytes:
+        """As `openssl enc -pass` takes it: of a file, the first line with any carriage return."""
+        if not self._from_file:
+            return self._bytes
+        return self._bytes[:_OPENSSL_LINE].partition(b"\n")[0].partition(b"\0")[0]
+
+    def trimmed(self) -> bytes:
+        """As it would be typed: without what an editor adds to a file."""
+        return as_utf8(self._bytes).partition(b"\n")[0].removesuffix(b"\r")
+
+    def oddity(self) -> str | None:
+        """How what OpenSSL takes from the file differs from what its owner will think is in it."""
+        if not self._from_file or (exact := self.exact()) == self.trimmed():
+            return None
+        if exact != self._bytes.partition(b"\n")[0]:
+            return f"only the first {len(exact):,} bytes of the passphrase file count, as in OpenSSL"
+        extra = "carriage return" if exact.endswith(b"\r") else "byte order mark"
+        return f"the passphrase file's {extra} counts as part of the passphrase, as in OpenSSL; --trim-pass drops it"
+
+    def text(self) -> str:
+        """For age, whose passphrases are typed."""
+        try:
+            return (self.trimmed() if self._from_file else self._bytes).decode()
+        except UnicodeDecodeError:
+            raise UsageError("age needs a passphrase that is text, in UTF-8") from None
+
+
+def as_utf8(text: bytes) -> bytes:
+    """Text without its byte order mark, and out of the UTF-16 that PowerShell writes."""
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return text.decode("utf-16", "replace").encode()
+    return text.removeprefix(codecs.BOM_UTF8)
+
+
+def read_secret(path: Key, kind: str) -> bytes:
+    """The start of a file that holds a secret. It may be a pipe."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(MIB)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", "its name is not valid")
+        raise UsageError(f"cannot read the {kind} file: {reason}", "check the path") from None
+
+
+def read_recipients(given: Key | Iterable[Key]) -> list[str]:
+    """Public keys. A string is a key; a path is a file with one on each line."""
+    keys = []
+    for item in _listed(given):
+        if isinstance(item, str):
+            keys.append(item.strip())
+            continue
+        lines = map(str.strip, as_utf8(read_secret(item, "recipients")).decode(errors="replace").splitlines())
+        if not (found := [line for line in lines if line and not line.startswith("#")]):
+            raise UsageError(f"{display(Path(item))} holds no recipient", "put one public key on each line")
+        keys += found
+    return keys
+
+
+def read_identities(given: Key | Iterable[Key]) -> list[bytes]:
+    """The contents of identity files. A string that holds a secret key stands for itself."""
+    return [
+        item.encode()
+        if isinstance(item, str) and ("AGE-SECRET-KEY-" in item or "-----BEGIN " in item)
+        else as_utf8(read_secret(item, "identity"))
+        for item in _listed(given)
+    ]
+
+
+def _listed(given: Key | Iterable[Key]) -> list[Key]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)

@@ -1,0 +1,105 @@
+"""How much a trial decryption looks like real data: the base-2 logarithm of its odds against being noise."""
+
+import re
+from collections import Counter
+from math import lgamma, log
+from typing import Any
+
+# How a format starts, and about how many bits that fixes. Compressed data gives itself away by little else.
+_FORMATS = [
+    (name, re.compile(pattern, re.DOTALL), bits)
+    for name, pattern, bits in (
+        ("a PNG image", rb"\x89PNG\r\n\x1a\n", 64),
+        ("a JPEG image", rb"\xff\xd8\xff[\xc0-\xfe]", 26),
+        ("a GIF image", rb"GIF8[79]a", 47),
+        ("a WebP image", rb"RIFF....WEBPVP8( .{7}\x9d\x01\x2a|L....\x2f|X\x0a\0\0\0)", 112),
+        ("a TIFF image", rb"II\*\0|MM\0\*", 31),
+        ("a BMP image", rb"BM....\0\0\0\0", 48),
+        ("a sound, video or image", rb"RIFF|....ftyp|OggS|fLaC|ID3[\x02-\x04]|\x1a\x45\xdf\xa3", 29),
+        ("a PDF document", rb"%PDF-", 40),
+        ("a zip archive", rb"PK\x03\x04|PK\x05\x06", 31),
+        ("a gzip file", rb"\x1f\x8b\x08[\0-\x1f]", 27),
+        ("a bzip2 file", rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", 76),
+        ("an xz file", rb"\xfd7zXZ\0", 48),
+        ("a Zstandard file", rb"\x28\xb5\x2f\xfd", 32),
+        ("a 7z archive", rb"7z\xbc\xaf\x27\x1c", 48),
+        ("a RAR archive", rb"Rar!\x1a\x07", 48),
+        ("an LZ4 file", rb"\x04\x22\x4d\x18", 32),
+        ("a tar archive", rb".{257}ustar", 40),
+        ("another encrypted file", rb"Salted__|age-encryption", 64),
+    )
+]
+_ANY_FORMAT = re.compile(b"|".join(pattern.pattern for _, pattern, _ in _FORMATS), re.DOTALL)
+_PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
+_UNPACKED_BITS = 100
+_MAX_UNPACKED = 1 << 24
+
+# What a byte of real data is expected to be before any is seen: any at all, printable, of prose, or zero.
+_PRIOR = [
+    0.2 / 256 + 0.3 / 98 * (byte in _PRINTABLE) + 0.4 / 27 * (byte in b"abcdefghijklmnopqrstuvwxyz ")
+    for byte in range(256)
+]
+_PRIOR[0] += 0.1
+
+GLANCE = 272
+
+
+def promising(start: bytes) -> bool:
+    """A quick test of the first `GLANCE` bytes, which noise seldom passes."""
+    first = start[:32]
+    return (
+        len(start) < GLANCE
+        or len(set(start)) < 148  # Noise has 168, give or take 5.
+        or first.count(0) >= 4
+        or len(first.translate(None, _PRINTABLE)) <= 8
+        or _ANY_FORMAT.match(start) is not None
+    )
+
+
+def judge(text: bytes, *, whole: bool) -> tuple[float, str]:
+    """The evidence in bits, and what `text` looks like. Unless `whole`, it is only the start of a file."""
+    # Real data may turn to noise after its header, so the start that looks best counts.
+    bits = max(_saving(text[:length], _PRIOR, 48) for length in (0, 24, 32, 48, 64, 128, 256, 1024, 4096))
+    bits += max(0, _saving(text[64:16384], [1 / 256] * 256, 4096))
+    for name, pattern, fixed in _FORMATS:
+        if pattern.match(text):
+            return bits + fixed + _UNPACKED_BITS * _unpacks(name, text, whole), name
+    start = text[:4096]
+    if start and not re.search("[\0-\b\x0e-\x1a\ufffd]", start.decode(errors="replace").removesuffix("\ufffd")):
+        return bits, "text"
+    return bits, "data with patterns" if bits >= 30 else "noise"
+
+
+def _saving(text: bytes, prior: list[float], weight: int) -> float:
+    """The bits saved by a code that learns how often each byte comes, starting from `weight` bytes of `prior`."""
+    nats = lgamma(weight) - lgamma(weight + len(text))
+    nats += sum(lgamma(weight * prior[byte] + n) - lgamma(weight * prior[byte]) for byte, n in Counter(text).items())
+    return nats / log(2) + 8 * len(text)
+
+
+def _unpacks(name: str, text: bytes, whole: bool) -> bool:
+    """Whether compressed data holds up past its first block, on which CFB, OFB and CTR agree."""
+    import bz2
+    import lzma
+    import zlib
+
+    errors: tuple[type[Exception], ...] = (OSError, zlib.error, lzma.LZMAError)
+    unpacker: Any
+    try:
+        if name == "a Zstandard file":
+            import zstandard
+
+            errors += (zstandard.ZstdError,)
+            unpacked = zstandard.ZstdDecompressor().stream_reader(text).read(_MAX_UNPACKED)
+            return bool(unpacked) or not whole
+        if name == "a gzip file":
+            unpacker = zlib.decompressobj(31)
+        elif name == "a bzip2 file":
+            unpacker = bz2.BZ2Decompressor()
+        elif name == "an xz file":
+            unpacker = lzma.LZMADecompressor(memlimit=1 << 28)
+        else:
+            return False
+        return len(unpacker.decompress(text, _MAX_UNPACKED)) == _MAX_UNPACKED or unpacker.eof or not whole
+    except errors:
+        return False

@@ -1,0 +1,175 @@
+"""What was asked for, checked before any file is touched."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TypedDict
+
+from cipherbench import _core
+from cipherbench._catalog import Recipe, Selection, parse_cipher, parse_mode
+from cipherbench._catalog.names import agreed, parse_padding, squash
+from cipherbench._catalog.recipe import TAG_BYTES
+from cipherbench._errors import UsageError, choose, unknown
+
+# Commonest first, which is the order in which they are tried.
+DIGESTS = (
+    *("sha256", "md5", "sha1", "sha512", "sha384", "sha224", "sha512-256", "sha512-224"),
+    *("sha3-256", "sha3-512", "sha3-384", "sha3-224", "ripemd160"),
+)
+PADDINGS = ("pkcs7", "zero", "none", "x923", "iso10126", "iso7816")
+ITERATIONS = 10_000
+SALT_BYTES, MAX_SALT_BYTES = 8, 16
+
+PASSPHRASE_ONLY = ("kdf", "md", "iterations", "salt", "salt_length", "trim_passphrase")
+KEY_ONLY = ("iv", "iv_length", "resize_key", "aad", "tag")
+_FLAGS = {"cipher": "-c", "mode": "-m", "key_bits": "-k", "iterations": "--iter", "trim_passphrase": "--trim-pass"}
+_LACKING = re.compile(r"^(aria|seed|desx|rijndael-?(192|256)$)|cfb1$|ofb8|wrap")
+
+
+class Options(TypedDict, total=False):
+    """The less common settings. None means the default."""
+
+    mode: str | None
+    key_bits: int | None
+    padding: str | None
+    effective_bits: int | None
+    encoding: str | None
+    kdf: str | None
+    md: str | None
+    iterations: int | None
+    salt: bytes | None
+    salt_length: int | None
+    trim_passphrase: bool | None
+    iv_length: int | None
+    resize_key: bool | None
+    aad: bytes | None
+    tag: bytes | None
+
+
+def flag(name: str) -> str:
+    """An option as the command line spells it."""
+    return _FLAGS.get(name, "--" + name.replace("_", "-"))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every option but the secret. Those left open stay None, so that a search knows what it may vary."""
+
+    cipher: str | None = None
+    mode: str | None = None
+    key_bits: int | None = None
+    padding: str | None = None
+    effective_bits: int | None = None
+    encoding: str | None = None
+    kdf: str | None = None
+    md: str | None = None
+    iterations: int | None = None
+    salt: bytes | None = None
+    salt_length: int | None = None
+    trim_passphrase: bool | None = None
+    iv: bytes | None = None
+    iv_length: int | None = None
+    resize_key: bool | None = None
+    aad: bytes | None = None
+    tag: bytes | None = None
+
+    def checked(self) -> "Settings":
+        """These settings in their usual spelling, if they make sense together."""
+        for name, low, high in (
+            ("iterations", 1, 2**31 - 1),
+            ("salt_length", 0, MAX_SALT_BYTES),
+            ("effective_bits", 1, 1024),
+            ("iv_length", 1, 128),
+        ):
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise UsageError(f"{flag(name)} must be {low} to {high:,}, not {value}")
+        for name in ("salt", "iv", "aad", "tag"):
+            if not isinstance(getattr(self, name), bytes | None):
+                raise TypeError(f"{name} must be bytes; for hex, use bytes.fromhex()")
+        if self.salt is not None and not 1 <= len(self.salt) <= MAX_SALT_BYTES:
+            raise UsageError(f"a salt has 1 to {MAX_SALT_BYTES} bytes, not {len(self.salt)}")
+        if self.salt is not None and self.salt_length not in (None, len(self.salt)):
+            raise UsageError("--salt does not have the length that was asked for", "give only --salt")
+        if self.tag is not None and len(self.tag) != TAG_BYTES:
+            raise UsageError(f"a tag has {TAG_BYTES} bytes, not {len(self.tag)}")
+        kdf = None if self.kdf is None else choose("derivation", self.kdf, ("pbkdf2", "evp"))
+        if kdf == "evp" and self.iterations is not None:
+            raise UsageError("--kdf evp has no iteration count", "leave out --iter, or use --kdf pbkdf2")
+        return replace(
+            self,
+            kdf=kdf,
+            md=None if self.md is None else _digest(self.md),
+            mode=None if self.mode is None else parse_mode(self.mode),
+            padding=None if self.padding is None else parse_padding(self.padding, PADDINGS),
+            encoding=None if self.encoding is None else choose("encoding", self.encoding, ("base64", "hex")),
+            trim_passphrase=self.trim_passphrase or None,
+            resize_key=self.resize_key or None,
+        )
+
+    def refuse(self, names: Iterable[str], reason: str) -> None:
+        """An option that would do nothing is an error: whoever gave it expects another format."""
+        for name in names:
+            if getattr(self, name) is not None:
+                raise UsageError(f"{flag(name)} {reason}", "leave it out, or see --help for what goes together")
+
+    def selection(self) -> Selection:
+        """What the cipher's name and the options fix between them."""
+        name = (self.cipher or "").strip().lower()
+        if _LACKING.search(name):
+            hint = "mcrypt's rijndael-128 is aes; its wider blocks are not" if "rijndael" in name else None
+            raise UsageError(f"cipherbench has no {name[:40]}", hint or "see `cipherbench list ciphers`")
+        # mcrypt's number is the block's size, not the key's.
+        named = parse_cipher(re.sub(r"^rijndael-?128", "aes", name), paddings=PADDINGS)
+        cipher, mode = named.cipher, agreed("mode", named.mode, self.mode)
+        if mode is None and name in ("des-ede", "des-ede3"):
+            mode = "ecb"  # Alone among OpenSSL's short names, these two do not mean CBC.
+        bits = None if self.key_bits is None else cipher.effective_bits(self.key_bits)
+        if bits is not None and bits not in cipher.key_bits:
+            raise UsageError(f"{cipher.name} has no {bits}-bit key", cipher.legal_keys)
+        padding = agreed("padding", named.padding, self.padding)
+        return Selection(cipher, agreed("key bits", named.key_bits, bits), mode, padding)
+
+    def recipe(self) -> Recipe:
+        """The selection, with OpenSSL's defaults for what it leaves open."""
+        chosen = self.selection()
+        cipher = chosen.cipher
+        mode = chosen.mode or ("cbc" if cipher.kind == "block" else cipher.kind)
+        padding = chosen.padding or ("pkcs7" if mode in ("ecb", "cbc") else "none")
+        recipe = Recipe(cipher, mode, chosen.key_bits or cipher.default_key_bits, padding)
+        if cipher.kind != "block" and mode != cipher.kind:
+            raise UsageError(f"{cipher.name} has no {mode} mode", "leave out -m")
+        if recipe.impossible:
+            raise UsageError(recipe.impossible)
+        if padding != "none" and (cipher.kind != "block" or mode == "xts"):
+            raise UsageError(f"{spelled(recipe)} takes no padding", "leave it out")
+        if mode != "aead":
+            self.refuse(("aad", "tag"), "is for an AEAD, such as aes-gcm")
+        return recipe
+
+    def keyed(self, recipe: Recipe, secret: _core.Secret, iv: bytes | int, *, encrypt: bool = False) -> _core.Keyed:
+        """`recipe` with its key. A number for `iv` says how many bytes of `secret` after the key are the IV."""
+        cipher, aad = recipe.cipher.name, self.aad or b""
+        return _core.Keyed(
+            cipher, recipe.mode, encrypt, recipe.padding, secret, recipe.key_bytes, iv, self.effective_bits, aad
+        )
+
+
+def spelled(recipe: Recipe) -> str:
+    """A name for `-c` that fixes the cipher, key size and mode: OpenSSL's own, where it has one."""
+    cipher, bits = recipe.cipher, recipe.key_bits
+    if cipher.name == "3des":
+        name = "des-ede" if bits == 112 else "des-ede3"
+    elif cipher.name == "aes-gcm":
+        return f"aes-{bits}-gcm"
+    else:
+        name = "bf" if cipher.name == "blowfish" else cipher.name
+        if bits != cipher.default_key_bits or (cipher.block_bytes == 16 and len(cipher.key_bits) > 1):
+            name += f"-{bits}"
+    return f"{name}-{recipe.mode}" if cipher.kind == "block" else name
+
+
+def _digest(text: str) -> str:
+    word = squash(re.sub(r"(?i)^sha2-", "sha", text.strip())).replace("rmd160", "ripemd160")
+    if (name := next((name for name in DIGESTS if squash(name) == word), None)) is None:
+        raise unknown("digest", text, DIGESTS)
+    return name
