@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from cipherbench._analysis.result import Analysis
     from cipherbench._api import Interrupted, bench
     from cipherbench._cipher import Cipher
+    from cipherbench._crypt.api import decrypt, encrypt
+    from cipherbench._crypt.diagnosis import diagnose
     from cipherbench._recommend.advice import recommend
     from cipherbench._run import Run, load
 
@@ -30,6 +32,9 @@ __all__ = [
     "analyze_image",
     "analyze_keysearch",
     "bench",
+    "decrypt",
+    "diagnose",
+    "encrypt",
     "load",
     "recommend",
 ]
@@ -47,6 +52,9 @@ _HOMES = {
     "bench": "_api",
     "load": "_run",
     "recommend": "_recommend.advice",
+    "diagnose": "_crypt.diagnosis",
+    "decrypt": "_crypt.api",
+    "encrypt": "_crypt.api",
 }
 
 
