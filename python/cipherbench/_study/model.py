@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from cipherbench._catalog import parse_mode, parse_padding
 from cipherbench._errors import UsageError, choose, unknown
-from cipherbench._files import display, read_document
+from cipherbench._study.toml import TomlFile
 from cipherbench._units import GIB, KIB, MIB, exact_size, parse_duration, parse_size
 
 FORMAT_VERSION = 1
@@ -149,24 +148,15 @@ def _explain(invalid: ValidationError) -> UsageError:
 
 def load_study(path: Path) -> Study:
     """A study file. Its relative paths start from its own folder."""
-    name = display(path)
-    try:
-        options = tomllib.loads(read_document(path, "study file", MAX_FILE_BYTES).decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UsageError(f"{name} is not UTF-8 text, as TOML must be", "save it as UTF-8") from None
-    except RecursionError:
-        raise UsageError(f"{name} is nested too deeply", "a study holds only plain values and flat lists") from None
-    except UsageError:
-        raise
-    except ValueError as error:
-        raise UsageError(f"{name} is not valid TOML: {error}", "correct that line") from None
+    file, study = TomlFile(path, "study file", MAX_FILE_BYTES), Study()
+    options = dict(file.values)
     if (version := options.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise UsageError(f"{name} is in study format {str(version)[:20]}", "upgrade cipherbench to read it")
-    try:
-        for key, value in options.items():
+        raise UsageError(f"{file.name} is in study format {str(version)[:20]}", "upgrade cipherbench to read it")
+    for key, value in options.items():
+        try:
             if any(isinstance(item, dict | list) for item in (value if isinstance(value, list) else [value])):
                 raise UsageError(f"{key[:100]!r} is nested", "a study holds only plain values and flat lists")
-        study = Study().updated(options)
-    except UsageError as error:
-        raise UsageError(f"{name}: {error.message}", error.hint) from None
+            study = study.updated({key: value})
+        except UsageError as error:
+            raise file.error([key], error.message, error.hint) from None
     return study.updated({"paths": [path.parent / given for given in real_paths(study.paths)]})
