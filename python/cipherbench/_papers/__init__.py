@@ -1,0 +1,1 @@
+"""Published studies as data, their replication, and the verdicts on their claims."""

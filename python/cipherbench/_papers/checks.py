@@ -1,0 +1,203 @@
+"""Each kind of check, as the comparisons that it asks for."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cipherbench._catalog import CIPHERS
+from cipherbench._papers import model
+from cipherbench._papers.evidence import Comparison, judge, within
+from cipherbench._papers.paper import Measure, Slot, by_data
+from cipherbench._papers.readings import MissingError, Readings
+from cipherbench._results.stats import Floats
+
+Comparisons = Iterator[Comparison]
+_DOING = {"encrypt": "encrypting", "decrypt": "decrypting", "both": "encrypting and decrypting"}
+
+
+class _Side(NamedTuple):
+    """One side of a comparison."""
+
+    name: str
+    slots: Sequence[Slot]
+    cipher: str
+    operation: str
+    bits: int | None = None
+
+
+class _Scope:
+    """The files, ciphers and operations that a check covers."""
+
+    def __init__(self, check: model.Check, readings: Readings) -> None:
+        self.readings, paper = readings, readings.paper
+        self.slots, self.ciphers = paper.select(check.inputs), paper.among(check.ciphers)
+        self.operations: Sequence[str] = check.operations or paper.study.operations
+
+    def others(self, cipher: str) -> tuple[str, list[str]]:
+        (name,) = self.readings.paper.among([cipher])
+        return name, [other for other in self.ciphers if other != name]
+
+    def values(self, side: _Side, metric: str) -> Floats:
+        """A value for each round. Speed is total size over total time, whatever the paper's formula."""
+        measure = Measure(side.operation, "time per KB" if metric == "speed" else metric)
+        values = self.readings.rounds(side.slots, side.cipher, measure, side.bits)
+        return 1 / values if metric == "speed" else values
+
+    def compare(self, label: str, one: _Side, other: _Side, metric: str, *bounds: float) -> Comparison:
+        cases = [each.case for side in (one, other) for each in self.readings.estimates(*side[1:])]
+        # One cipher runs the same compiled code on every file.
+        jit = any(case.jit for case in cases) and one[2:] != other[2:]
+        return Comparison(label, self.values(one, metric) / self.values(other, metric), *bounds)._replace(jit=jit)
+
+    def race(self, one: str, other: str, operation: str, metric: str, *bounds: float) -> Comparison:
+        first, second = (_Side(cipher, self.slots, cipher, operation) for cipher in (one, other))
+        return self.compare(f"speed of {one} over {other} ({_DOING[operation]})", first, second, metric, *bounds)
+
+    def levels(self, factor: str) -> Iterator[tuple[str, list[_Side]]]:
+        """Sides that differ in `factor` alone, in its order, under the words for what they share."""
+        groups = by_data(self.slots)
+        for cipher in self.ciphers:
+            if factor == "operation":
+                yield cipher, [_Side(_DOING[each], self.slots, cipher, each) for each in ("encrypt", "decrypt")]
+                continue
+            for operation in self.operations:
+                side, shared = _Side("", self.slots, cipher, operation), f"{cipher} {_DOING[operation]}"
+                if factor == "data":
+                    yield shared, [side._replace(name=name, slots=slots) for name, slots in groups.items()]
+                elif factor == "key size":
+                    sizes = sorted(self.slots[0].key_sizes(cipher))
+                    yield shared, [side._replace(name=f"{bits} bits", bits=bits) for bits in sizes]
+                else:
+                    for slots in groups.values():
+                        yield shared, [side._replace(name=slot.label, slots=[slot]) for slot in self._by_size(slots)]
+
+    def _by_size(self, slots: Sequence[Slot]) -> list[Slot]:
+        """One file of each size: a small scale can make several alike, and a user's own can come in any order."""
+        sizes = {file.bytes: slot for slot in slots if (file := self.readings.files.get(slot.label))}
+        return [sizes[size] for size in sorted(sizes)]
+
+
+def _bounds(check: model.Ratio | model.SizeRatio) -> tuple[float, float]:
+    return within(check.about, check.margin or 0) if check.about else (check.at_least or 0, math.inf)
+
+
+def _order(check: model.Order, scope: _Scope) -> Comparisons:
+    tiers = [scope.readings.paper.among(tier) for tier in check.ranking]
+    tiers.append([cipher for cipher in scope.ciphers if not any(cipher in tier for tier in tiers)])
+    metric = "speed" if check.by == "time" else "throughput"
+    for operation in scope.operations:
+        for faster, slower in itertools.combinations(tiers[::-1] if check.slowest_first else tiers, 2):
+            for one, other in itertools.product(faster, slower):
+                yield scope.race(one, other, operation, metric, scope.readings.least_gap)
+
+
+def _ratio(check: model.Ratio, scope: _Scope) -> Comparisons:
+    cipher, others = scope.others(check.cipher)
+    for operation, other in itertools.product(scope.operations, others):
+        yield scope.race(cipher, other, operation, "throughput", *_bounds(check))
+
+
+def _no_effect(check: model.NoEffect, scope: _Scope) -> Comparisons:
+    for shared, sides in scope.levels(check.factor):
+        for one, other in itertools.combinations(sides, 2):
+            label = f"{check.on} of {shared} ({other.name} over {one.name})"
+            yield scope.compare(label, other, one, check.on, *within(1, check.margin))
+
+
+def _trend(check: model.Trend, scope: _Scope) -> Comparisons:
+    low = 1 + check.least / 100 if check.least else scope.readings.least_gap
+    high = 1 + check.most / 100 if check.most else math.inf
+    for shared, sides in scope.levels(check.factor):
+        if len(sides) > 1:
+            fast, slow = (sides[0], sides[-1]) if check.speed == "falls" else (sides[-1], sides[0])
+            yield scope.compare(f"speed of {shared} ({fast.name} over {slow.name})", fast, slow, "speed", low, high)
+
+
+def _spread(check: model.Spread, scope: _Scope) -> Comparisons:
+    def spread(cipher: str, operation: str) -> Floats:
+        speeds = np.array([scope.values(_Side("", [slot], cipher, operation), "speed") for slot in scope.slots])
+        return np.asarray(speeds.max(axis=0) / speeds.min(axis=0), dtype=np.float64)
+
+    cipher, others = scope.others(check.cipher)
+    for operation, other in itertools.product(scope.operations, others if len(scope.slots) > 1 else []):
+        ratios = spread(cipher, operation) / spread(other, operation)
+        yield Comparison(f"spread of {cipher} over {other} ({_DOING[operation]})", ratios, scope.readings.least_gap)
+
+
+def _size_ratio(check: model.SizeRatio, scope: _Scope) -> Comparisons:
+    def ratio(cipher: str, slot: Slot) -> float:
+        return scope.readings.figure([slot], cipher, Measure(scope.operations[0], "size ratio"))[0]
+
+    for slot in scope.slots:
+        if not check.cipher:
+            for each in scope.ciphers:
+                yield Comparison(f"size ratio of {each} on {slot.label}", ratio(each, slot), *_bounds(check))
+            continue
+        cipher, others = scope.others(check.cipher)
+        for other in others:
+            label = f"size ratio of {cipher} over {other} on {slot.label}"
+            yield Comparison(label, ratio(cipher, slot) / ratio(other, slot), *_bounds(check))
+
+
+def _compression(check: model.Compression, scope: _Scope) -> Comparisons:
+    for slot in scope.slots:
+        scope.readings.estimates([slot], scope.ciphers[0], scope.operations[0])
+        if not (sizes := scope.readings.files[slot.label].compressed):
+            raise MissingError("untestable", f"{slot.label} was not compressed")
+        label = f"size of {slot.label} (compressed last over compressed first)"
+        yield Comparison(label, sizes[1] / sizes[0], check.at_least)
+
+
+def _birthday(check: model.Birthday, scope: _Scope) -> Comparisons:
+    def bound(cipher: str) -> float:
+        """The bytes in the 2^(n/2) blocks of n bits among which a collision is likely."""
+        scope.readings.estimates(scope.slots[:1], cipher, scope.operations[0])
+        if (info := CIPHERS[cipher]).kind != "block":
+            raise MissingError("untestable", f"{cipher} has no blocks")
+        return float(2 ** (4 * info.block_bytes) * info.block_bytes)
+
+    cipher, others = scope.others(check.cipher)
+    for other in others:
+        label = f"data before a likely collision ({cipher} over {other})"
+        yield Comparison(label, bound(cipher) / bound(other), scope.readings.least_gap)
+
+
+def _energy(check: model.Energy, scope: _Scope) -> Comparisons:
+    """A case has one reading of energy, so the pairs are files, not rounds."""
+
+    def joules(cipher: str, operation: str) -> Floats:
+        found = [each.case.joules_per_byte for each in scope.readings.estimates(scope.slots, cipher, operation)]
+        if not all(found):
+            cold = scope.readings.run.study.cold[0]
+            why = "energy is not read in cold runs" if cold else "this machine has no readable energy counter"
+            raise MissingError("untestable", why)
+        return np.array(found, dtype=np.float64)
+
+    least = scope.readings.least_gap
+    for operation, (one, other) in itertools.product(scope.operations, itertools.permutations(scope.ciphers, 2)):
+        ratios = joules(other, operation) / joules(one, operation)
+        if judge([scope.race(one, other, operation, "throughput", least)])[0].holds:
+            yield Comparison(f"energy a byte of {other} over the faster {one} ({_DOING[operation]})", ratios, least)
+
+
+KINDS: dict[str, Callable[[Any, _Scope], Comparisons]] = {
+    "order": _order,
+    "ratio": _ratio,
+    "no-effect": _no_effect,
+    "trend": _trend,
+    "spread": _spread,
+    "size-ratio": _size_ratio,
+    "compression": _compression,
+    "birthday": _birthday,
+    "energy": _energy,
+}
+
+
+def comparisons(check: model.Check, readings: Readings) -> list[Comparison]:
+    """Raises `MissingError` if the run lacks something that the check needs."""
+    if not (found := list(KINDS[check.kind](check, _Scope(check, readings)))):
+        raise MissingError("untestable", "this run has no two things for the check to compare")
+    return found

@@ -1,0 +1,89 @@
+"""The one test behind every check: does a ratio, measured round by round, lie within stated bounds?"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cipherbench._present.formats import precise
+from cipherbench._results.effects import paired_ratio
+from cipherbench._results.stats import ALPHA, Floats, holm
+from cipherbench._study.model import GENERATIONS
+
+# Stands for a bound that a claim does not set.
+_FAR = 1e12
+
+
+class Comparison(NamedTuple):
+    """A claim's wish that a ratio lie from `low` to `high`. A single number is exact, and needs no test.
+
+    `jit` marks a ratio of two pieces of compiled code, which can differ from one process to the next.
+    """
+
+    label: str
+    ratios: Floats | float
+    low: float
+    high: float = math.inf
+    jit: bool = False
+
+
+class Outcome(NamedTuple):
+    """The median with its 95% interval. `holds` is None if the data show neither one thing nor the other."""
+
+    comparison: Comparison
+    value: float
+    low: float
+    high: float
+    holds: bool | None
+
+    @property
+    def miss(self) -> float:
+        """How far outside its bounds the median lies, in logarithms. It is negative inside them."""
+        return math.log(max(self.comparison.low / self.value, self.value / self.comparison.high))
+
+    @property
+    def figures(self) -> str:
+        if isinstance(self.comparison.ratios, float):
+            return f"{self.value:,.7g}"
+        # A reader must see on which side of a bound of 1.02 a ratio lies.
+        doubt = min(self.high - self.low, self.value / 10) / 2
+        places = len(precise(self.value, self.value - doubt, self.value + doubt)[0].partition(".")[2])
+        return "{1:,.{0}f} ({2:,.{0}f} to {3:,.{0}f})".format(places, self.value, self.low, self.high)
+
+    @property
+    def wanted(self) -> str:
+        low, high = self.comparison.low, self.comparison.high
+        return f"{low:.4g} or more" if math.isinf(high) else f"{low:.4g} to {high:.4g}"
+
+
+def within(centre: float, percent: float) -> tuple[float, float]:
+    return centre / (1 + percent / 100), centre * (1 + percent / 100)
+
+
+def judge(comparisons: Sequence[Comparison], one_suffices: bool = False) -> list[Outcome]:
+    """Inside is two one-sided sign tests, which for two bounds is an equivalence test; outside is a sign test too.
+
+    One miss refutes a claim about all comparisons, so misses are Holm-corrected. If `one_suffices`, hits are.
+    """
+    tests = []
+    for each in comparisons:
+        high = min(each.high, _FAR)
+        centre, ratios = math.sqrt(each.low * high), np.atleast_1d(each.ratios)
+        ratio = paired_ratio(ratios / centre, high / centre - 1)
+        value = ratio.value * centre
+        p_values = ratio.p_equivalent, ratio.p_beyond
+        if isinstance(each.ratios, float):
+            value = each.ratios
+            p_values = (0, 1) if each.low <= value <= each.high else (1, 0)
+        elif each.jit:
+            medians = [np.median(part) for part in np.array_split(ratios, min(GENERATIONS, len(ratios)))]
+            sides = {bool(each.low <= median <= each.high) for median in medians}
+            p_values = p_values if sides == {each.low <= value <= each.high} else (1, 1)
+        tests.append((value, ratio.low * centre, ratio.high * centre, *p_values))
+    p_inside, p_outside = np.array(tests).reshape(-1, 5).T[3:]
+    inside, outside = (holm(p_inside), p_outside <= ALPHA) if one_suffices else (p_inside <= ALPHA, holm(p_outside))
+    return [
+        Outcome(each, *test[:3], True if hit else False if miss else None)
+        for each, test, hit, miss in zip(comparisons, tests, inside, outside, strict=True)
+    ]

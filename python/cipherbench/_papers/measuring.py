@@ -1,0 +1,211 @@
+"""A replication from start to finish: each paper both ways, through the same path as `bench`."""
+
+import gzip
+import hashlib
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cipherbench import __version__
+from cipherbench._api import conduct
+from cipherbench._catalog import Recipe
+from cipherbench._cipher import Cipher
+from cipherbench._errors import CipherbenchError, UsageError
+from cipherbench._files import display, write_whole
+from cipherbench._measure.engine import Observer
+from cipherbench._measure.journal import Journal
+from cipherbench._measure.plan import MAX_COLD_BYTES
+from cipherbench._measure.providers import DEFAULT_PROVIDERS, find_providers
+from cipherbench._papers import choice, factors, inputs
+from cipherbench._papers.inputs import Source
+from cipherbench._papers.kept import FACTORS, PICTURES, FileRecord, Manifest, PaperRecord, Pick, claimed
+from cipherbench._papers.model import WAYS
+from cipherbench._papers.paper import FILES, Paper, Slot
+from cipherbench._present.terminal import console, plain, tell
+from cipherbench._results.record import RunRecord
+from cipherbench._study.cases import Case
+from cipherbench._study.inputs import find_inputs
+from cipherbench._study.model import Study
+from cipherbench._units import MIB, exact_size
+
+# No input may be cut short, so the limit is only a guard against a run that never ends.
+_WHOLE = {"head": "all", "max_time": "24h"}
+_PILOT_BYTES = MIB
+_COMPRESSED_BYTES = MIB
+
+
+@dataclass
+class Conductor:
+    """`common` has the effort and the seed, and the user's own files and candidates for at-best if there are any."""
+
+    papers: Sequence[Paper]
+    scale: float | None
+    common: Study
+    with_factors: bool
+    progress: bool = False
+    observers: Sequence[Observer] = ()
+    step: Callable[[int, int, str], None] | None = None
+    _steps: int = field(default=0, init=False)
+
+    def replicate(self, runs: Path, command: str, fresh: bool) -> Path:
+        """Measure whatever is not measured yet, and return the folder."""
+        find_providers(self.common.providers)
+        sources = self._sources()
+        inputs.make_room([source for each in sources for source in each.values()])
+        records = [PaperRecord(name=paper.name, scale=self._scale(paper)) for paper in self.papers]
+        manifest = Manifest(key=self._key(sources), command=command, effort=self.common.effort, papers=records)
+        with claimed(runs, manifest, fresh) as kept:
+            self._kept = kept
+            if kept.manifest is manifest:
+                self._begin()
+            elif self.progress:
+                tell("note", f"going on with {display(kept.folder)}; --fresh would start again")
+            for paper, record, files in zip(self.papers, kept.manifest.papers, sources, strict=True):
+                self._paper(paper, record, files)
+            if self.with_factors and self._due(FACTORS, "run", "AES or Blowfish?"):
+                plan = factors.Plan(Study().updated(self._settings))
+                self._conduct(FACTORS, "run", plan.study, plan.select)
+            kept.manifest.complete = True
+            kept.save()
+        return kept.folder
+
+    @property
+    def _settings(self) -> dict[str, object]:
+        return _WHOLE | {"effort": self.common.effort, "seed": self.common.seed}
+
+    def _scale(self, paper: Paper) -> float:
+        return paper.about.default_scale if self.scale is None else self.scale
+
+    def _sources(self) -> list[dict[Slot, Source]]:
+        notes: list[str] = []
+        own = find_inputs(self.common.updated({"each": True}), notes.append) if self.common.paths else []
+        sources = [inputs.choose_sources(paper, self._scale(paper), self.common.seed, own) for paper in self.papers]
+        if own and not any(source.own for each in sources for source in each.values()):
+            hint = (
+                "give images, audio, video or text, as the paper did; a file whose size a claim names is not replaced"
+            )
+            raise UsageError("none of the given files can stand for an input of these papers", hint)
+        for paper, each in zip(self.papers, sources, strict=True):
+            if paper.study.cold[0] and (largest := max(each.values(), key=lambda x: x.size)).size > MAX_COLD_BYTES:
+                limit = f"{paper.name} is measured cold, which is limited to {exact_size(MAX_COLD_BYTES)}"
+                raise UsageError(f"{display(largest.path)} is too large: {limit}", "give a smaller file")
+        for note in notes * self.progress:
+            tell("note", note)
+        return sources
+
+    def _key(self, sources: Sequence[Mapping[Slot, Source]]) -> str:
+        texts = [(paper.name, _contents(paper)) for paper in self.papers]
+        files = [(x, x.own and x.path.stat().st_mtime_ns) for each in sources for x in each.values()]
+        asked = [__version__, platform.node(), self.scale, self.common, self.with_factors, texts, files]
+        return hashlib.sha256(ascii(asked).encode()).hexdigest()
+
+    def _begin(self) -> None:
+        """The papers are copied in before anything is measured, so the folder shows that their margins came first."""
+        for paper in self.papers:
+            (self._kept.folder / paper.name).mkdir()
+            for name, content in _contents(paper).items():
+                write_whole(self._kept.folder / paper.name / name, content)
+        if self.with_factors:
+            (self._kept.folder / FACTORS).mkdir()
+        self._kept.save()
+
+    def _due(self, part: str, name: str, title: str) -> bool:
+        """Count a step, and say whether it still has to be measured."""
+        self._steps += 1
+        total, due = len(WAYS) * len(self.papers) + self.with_factors, not self._kept.run(part, name)
+        if self.progress:
+            line = f"[{self._steps}/{total}] {title}" + ": measured before the interruption" * (not due)
+            console(stderr=True).print(plain(line, "bold"), soft_wrap=True)
+        if self.step:
+            self.step(self._steps, total, title)
+        return due
+
+    def _paper(self, paper: Paper, record: PaperRecord, sources: Mapping[Slot, Source]) -> None:
+        paths = [source.path for source in sources.values()]
+        ciphers = list(map(_spelled, paper.recipes))
+        published = paper.study.updated(self._settings | {"paths": paths, "ciphers": ciphers, "key_bits": []})
+        best = published.updated({"cold": False, "scope": "memory"})
+        for way, study in zip(WAYS, (published, best), strict=True):
+            if not self._due(paper.name, way, f"{paper.name}, {way.replace('-', ' ')}"):
+                continue
+            self._prepare(paper, record, sources, study)
+            record.picks[way] = picks = choice.nearest(paper) if study is published else self._pilot(paper, best)
+            self._kept.save()
+            wanted = {
+                (record.files[slot.label].name, recipe, picks[recipe.cipher.name].provider)
+                for slot in paper.slots
+                for recipe in slot.recipes
+                if recipe.cipher.name in picks
+            }
+            study = study.updated({"providers": [pick.provider for pick in picks.values()]})
+            self._conduct(paper.name, way, study, _one_of(wanted))
+
+    def _prepare(self, paper: Paper, record: PaperRecord, sources: Mapping[Slot, Source], study: Study) -> None:
+        """Make the inputs, and take from them what the report needs apart from times."""
+        for slot, source in sources.items():
+            inputs.ensure(slot, source, study.seed)
+        if record.files:
+            return
+        found = {each.files[0].path: each for each in find_inputs(study, lambda _: None)}
+        checks = (check for claim in paper.about.claims for check in claim.checks if check.kind == "compression")
+        compressed = {slot for check in checks for slot in paper.select(check.inputs)}
+        for slot, source in sources.items():
+            file = found[source.path]
+            sizes = _compressed(file.read(0, min(file.size, _COMPRESSED_BYTES))) if slot in compressed else None
+            record.files[slot.label] = FileRecord(name=file.name, bytes=file.size, own=source.own, compressed=sizes)
+        for index, exhibit in enumerate(paper.about.exhibits):
+            if exhibit.layout == "pictures":
+                slot, cipher = paper.select(exhibit.inputs)[0], paper.among(exhibit.ciphers)[0]
+                recipe = next(each for each in paper.recipes if each.cipher.name == cipher)
+                for name, png in zip(PICTURES, _pictures(sources[slot].path, recipe, study.seed), strict=False):
+                    write_whole(self._kept.folder / paper.name / f"{index}-{name}.png", png)
+
+    def _pilot(self, paper: Paper, best: Study) -> dict[str, Pick]:
+        # Left unnamed, the default providers are passed over where they are not installed.
+        providers = [*DEFAULT_PROVIDERS, *self.common.providers] if self.common.providers else []
+        study = best.updated({"paths": [], "sizes": _PILOT_BYTES, "providers": providers, "effort": "quick"})
+        return choice.fastest(self._kept.run(paper.name, "pilot") or self._conduct(paper.name, "pilot", study, None))
+
+    def _conduct(self, part: str, name: str, study: Study, select: Callable[[Case], bool] | None) -> RunRecord:
+        (path := self._kept.run_path(part, name)).unlink(missing_ok=True)
+        run = conduct(study, Journal(path), progress=self.progress, observers=self.observers, select=select)
+        if not (run.path and run.complete):
+            cause = "could not be saved" if run.complete else "was not finished"
+            raise CipherbenchError(f"{display(path)} {cause}", "give the same command again to go on")
+        return run._record
+
+
+def _one_of(wanted: set[tuple[str, Recipe, str]]) -> Callable[[Case], bool]:
+    return lambda case: (case.input.name, case.recipe, case.provider) in wanted
+
+
+def _contents(paper: Paper) -> dict[str, bytes]:
+    return {name: (paper.folder / name).read_bytes() for name in FILES if (paper.folder / name).exists()}
+
+
+def _spelled(recipe: Recipe) -> str:
+    mode = f"-{recipe.mode}" * (recipe.cipher.kind == "block")
+    return f"{recipe.cipher.name}-{recipe.key_bits}{mode}" + f"-{recipe.padding}padding" * recipe.whole_blocks
+
+
+def _compressed(data: bytes) -> tuple[int, int]:
+    def encrypted(message: bytes) -> bytes:
+        stream = Cipher("aes", bytes(16), "cbc", bytes(16)).encryptor()
+        return stream.update(message) + stream.finalize()
+
+    return len(encrypted(gzip.compress(data, 6))), len(gzip.compress(encrypted(data), 6))
+
+
+def _pictures(path: Path, recipe: Recipe, seed: int) -> list[bytes]:
+    """The original, the encrypted and the decrypted pixels; or none, of a user's image that cannot be decoded."""
+    from cipherbench._analysis.image import analyze_image
+
+    try:
+        analysis = analyze_image(path, ciphers=_spelled(recipe), seed=seed)
+    except UsageError:
+        return []
+    from cipherbench._report.document import Gallery
+
+    blocks = (block for part in analysis._parts if part.draw for block in part.draw())
+    return [picture.png for picture in next(block for block in blocks if isinstance(block, Gallery)).pictures]

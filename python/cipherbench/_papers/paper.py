@@ -1,0 +1,301 @@
+"""A paper: a folder that holds `paper.toml`, an ordinary `study.toml`, and the figures in `published.csv`."""
+
+import csv
+import io
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from pydantic import ValidationError
+
+from cipherbench._catalog import Recipe, parse_cipher
+from cipherbench._errors import UsageError, choose, unknown
+from cipherbench._files import display
+from cipherbench._measure.providers import parse_provider
+from cipherbench._papers import model
+from cipherbench._papers.model import UNITS, Density, Description, Exhibit, Format, Metric, Operation
+from cipherbench._study.cases import find_recipes
+from cipherbench._study.model import MAX_FILE_BYTES, load_study
+from cipherbench._study.toml import TomlFile, read_text
+from cipherbench._units import GIB, KIB
+
+DATA = Path(__file__).with_name("data")
+BUILT_IN = ("muhammed", "masram", "alam", "kubadia", "singh")
+FILES = ("paper.toml", "study.toml", "published.csv")
+MIN_BYTES, MAX_BYTES = 16 * KIB, GIB
+_COLUMNS = ("where", "cipher", "key_bits", "operation", "data", "size", "size_unit", "metric", "value", "unit")
+_METRICS = {name.lower(): name for name in get_args(Metric)}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One of the paper's files. `stated` is its size in the paper's words, and `size` that in bytes."""
+
+    data: str
+    stated: str
+    size: int
+    format: Format
+    density: Density
+    recipes: tuple[Recipe, ...]
+
+    @property
+    def label(self) -> str:
+        return f"{self.data} {self.stated}"
+
+    @property
+    def unit(self) -> str:
+        return self.stated.split()[-1]
+
+    def key_sizes(self, cipher: str) -> list[int]:
+        return [recipe.key_bits for recipe in self.recipes if recipe.cipher.name == cipher]
+
+
+def by_data(slots: Sequence[Slot]) -> dict[str, list[Slot]]:
+    return {slot.data: [each for each in slots if each.data == slot.data] for slot in slots}
+
+
+class Measure(NamedTuple):
+    operation: str
+    metric: str
+
+    def __str__(self) -> str:
+        return self.metric if self.operation == "both" or "size" in self.metric else f"{self.operation} {self.metric}"
+
+
+class Printed(NamedTuple):
+    """A published figure. `label` is a slot's, or a sort of data alone for a figure that covers all its files."""
+
+    where: str
+    cipher: str
+    measure: Measure
+    label: str
+    text: str
+
+    @property
+    def value(self) -> float:
+        return float(self.text)
+
+
+def parse_measure(text: str) -> Measure:
+    operation, _, metric = text.partition(" ")
+    return Measure(choose("operation", operation, get_args(Operation)), _METRICS[choose("metric", metric, _METRICS)])
+
+
+def cipher_name(text: str) -> str:
+    return parse_cipher(text).cipher.name
+
+
+def _stated(size: float, unit: str) -> str:
+    return f"{size:.12g} {unit}"
+
+
+@contextmanager
+def _at(file: TomlFile, *place: str | int) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise file.error(place, error.message, error.hint) from None
+
+
+class Paper:
+    """Everything in it is checked as it is read, so that no fault waits until after the measuring."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.name = folder, display(folder.resolve().name)
+        file = TomlFile(folder / "paper.toml", "paper", MAX_FILE_BYTES)
+        self.about = _describe(file)
+        self.study = load_study(folder / "study.toml")
+        self._check_study(TomlFile(folder / "study.toml", "study file", MAX_FILE_BYTES))
+        with _at(file, "stand_ins"):
+            self.stand_ins = list(map(_provider, self.about.stand_ins))
+        self.runtimes = list(map(_provider, self.study.providers))
+        self.slots: list[Slot] = []
+        for index, inputs in enumerate(self.about.inputs):
+            with _at(file, "inputs", index):
+                self._add(inputs)
+        self.recipes = list(dict.fromkeys(recipe for slot in self.slots for recipe in slot.recipes))
+        self.ciphers = list(dict.fromkeys(recipe.cipher.name for recipe in self.recipes))
+        self.printed = list(self._read_figures(folder / "published.csv"))
+        for index, exhibit in enumerate(self.about.exhibits):
+            self._check_names(file, exhibit, "exhibits", index)
+            with _at(file, "exhibits", index):
+                self._check_exhibit(exhibit)
+        for index, claim in enumerate(self.about.claims):
+            if claim.number in [earlier.number for earlier in self.about.claims[:index]]:
+                raise file.error(["claims", index, "number"], f"there are two claims {claim.number}", "renumber one")
+            for position, check in enumerate(claim.checks):
+                self._check_names(file, check, "claims", index, "checks", position)
+
+    def select(self, names: Sequence[str]) -> list[Slot]:
+        """The slots that `names` mean, in that order."""
+        for name in names:
+            if not any(name in (slot.data, slot.label) for slot in self.slots):
+                raise unknown("input", name, dict.fromkeys(x for slot in self.slots for x in (slot.data, slot.label)))
+        chosen = [slot for name in names for slot in self.slots if name in (slot.data, slot.label)]
+        return list(dict.fromkeys(chosen)) or self.slots
+
+    def among(self, names: Sequence[str]) -> list[str]:
+        """The ciphers that `names` mean."""
+        return [choose("cipher of this study", cipher_name(name), self.ciphers) for name in names] or self.ciphers
+
+    @property
+    def unscaled(self) -> set[Slot]:
+        """The files whose size a claim names."""
+        checks = (check for claim in self.about.claims if claim.names_sizes for check in claim.checks)
+        return {slot for check in checks for slot in self.select(check.inputs)}
+
+    def figure(self, cipher: str, measure: Measure, label: str) -> Printed | None:
+        return next((each for each in self.printed if each[1:4] == (cipher, measure, label)), None)
+
+    def unit(self, metric: str) -> str:
+        time, rate = self.about.time_unit, self.about.throughput.unit
+        units = {"time": time, "time per KB": time, "throughput": rate, "ciphertext size": "B", "cpu load": "%"}
+        return units.get(metric, "")
+
+    def _check_study(self, file: TomlFile) -> None:
+        study = self.study
+
+        def at(field: str) -> str:
+            return next((key for key in file.values if key.lower().replace("-", "_").startswith(field[:-1])), field)
+
+        for field in ("paths", "sizes", "data", "plugins"):
+            if getattr(study, field):
+                raise file.error([at(field)], f"a paper's study takes no {field}", "paper.toml describes the inputs")
+        for field in ("ciphers", "providers"):
+            if not getattr(study, field):
+                raise file.error([at(field)], f"the study names no {field}", "list the paper's")
+        for field in ("scope", "cold", "threads", "call_sizes"):
+            if len(getattr(study, field)) > 1:
+                raise file.error([at(field)], f"a paper's study takes one value for {field}", "give the paper's")
+        with _at(file, at("providers")):
+            list(map(_provider, study.providers))
+        with _at(file, at("ciphers")):
+            self._recipes(study.ciphers)
+
+    def _recipes(self, ciphers: Sequence[str]) -> tuple[Recipe, ...]:
+        recipes = find_recipes(self.study.updated({"ciphers": ciphers}))
+        if reason := next(filter(None, (recipe.impossible for recipe in recipes)), None):
+            raise UsageError(reason, "spell each cipher's key and mode, as in aes-128-cbc")
+        if len({(recipe.cipher, recipe.key_bits) for recipe in recipes}) < len(recipes):
+            raise UsageError("a paper's study takes one mode for each cipher", 'give one, as in modes = ["cbc"]')
+        return tuple(recipes)
+
+    def _add(self, inputs: model.Inputs) -> None:
+        recipes = self._recipes(inputs.ciphers or self.study.ciphers)
+        for size in inputs.sizes:
+            stated, length = _stated(size, inputs.unit), size * UNITS[inputs.unit]
+            if not (1 if inputs.format == "text" else 2 * KIB) <= length <= MAX_BYTES:
+                raise UsageError(f"no {inputs.format} file of {stated} can be made", "give from 2 KB to 1024 MB")
+            slot = Slot(inputs.data, stated, round(length), inputs.format, inputs.density, recipes)
+            if any(other.label == slot.label for other in self.slots):
+                raise UsageError(f"{slot.label} is listed twice", "remove one")
+            self.slots.append(slot)
+
+    def _check_names(self, file: TomlFile, item: model.Check | Exhibit, *place: str | int) -> None:
+        lookups: dict[str, Callable[..., object]] = {
+            "inputs": self.select,
+            "ciphers": self.among,
+            "cipher": lambda name: self.among([name]),
+            "ranking": lambda tiers: [self.among(tier) for tier in tiers],
+            "operations": lambda names: [self._check_operation(name) for name in names],
+            "measures": lambda names: [self._check_operation(parse_measure(name).operation) for name in names],
+            "footer": lambda names: [choose("footer", name, ("average", "throughput")) for name in names],
+        }
+        for field, look_up in lookups.items():
+            if value := getattr(item, field, None):
+                with _at(file, *place, field):
+                    look_up(value)
+
+    def _check_operation(self, name: str) -> None:
+        if not ({"encrypt", "decrypt"} if name == "both" else {name}) <= set(self.study.operations):
+            raise UsageError(f"the study does not measure {name!r}", "add it to the operations in study.toml")
+
+    def _check_exhibit(self, exhibit: Exhibit) -> None:
+        if exhibit.layout == "quoted":
+            choose("place in published.csv", exhibit.where, {each.where.lower(): None for each in self.printed})
+        elif exhibit.layout == "pictures":
+            if self.select(exhibit.inputs)[0].format not in ("jpeg", "bmp"):
+                raise UsageError("pictures need an image", "name a JPEG or BMP in inputs")
+        elif not exhibit.measures:
+            raise UsageError("the exhibit has no measures", 'add some, such as measures = ["encrypt time"]')
+
+    def _read_figures(self, path: Path) -> Iterator[Printed]:
+        if not path.exists():
+            return
+        lines = csv.reader(io.StringIO(read_text(path, "table of figures", MAX_FILE_BYTES), newline=""), strict=True)
+        try:
+            rows = ([cell.strip() for cell in line] for line in lines if "".join(line).strip())
+            header = [name.lower() for name in next(rows, _COLUMNS)]
+            if missing := [name for name in _COLUMNS if name not in header]:
+                raise UsageError(f"there is no column {missing[0]}", f"start the file with {','.join(_COLUMNS)}")
+            for cells in rows:
+                if len(cells) < len(header) or any(cells[len(header) :]):
+                    raise UsageError(f"it has {len(cells)} cells, not {len(header)}", "give one for each column")
+                yield self._figure(dict(zip(header, cells, strict=False)))
+        except (UsageError, csv.Error) as error:
+            message, hint = (error.message, error.hint) if isinstance(error, UsageError) else (error, "correct it")
+            raise UsageError(f"{display(path)}, line {lines.line_num}: {message}", hint) from None
+
+    def _figure(self, row: dict[str, str]) -> Printed:
+        measure, label = parse_measure(f"{row['operation']} {row['metric']}"), row["data"]
+        if row["unit"].lower() != (unit := self.unit(measure.metric)).lower():
+            raise UsageError(f"the unit is {row['unit'][:20]!r}", f"paper.toml has {measure.metric} in {unit!r}")
+        if row["size"].lower() not in ("all", "average"):
+            size_unit = choose("unit", row["size_unit"], map(str.lower, UNITS)).upper()
+            label += f" {_stated(_number(row['size']), size_unit)}"
+        quoted = [each.where.lower() for each in self.about.exhibits if each.layout == "quoted"]
+        if row["where"].lower() not in quoted:
+            self.select([label])
+        _number(row["value"])
+        return Printed(row["where"], self.among([row["cipher"]])[0], measure, label, row["value"])
+
+
+def _number(text: str) -> float:
+    try:
+        if 0 < (value := float(text)) < math.inf:
+            return value
+    except ValueError:
+        pass
+    raise UsageError(f"{text[:40]!r} is not a number above 0", "write it like 1318.2")
+
+
+def _provider(name: str) -> str:
+    if (provider := parse_provider(name)).loads_code:
+        raise UsageError(f"{name[:100]} names code to load, and a file may not do that", "name a plain provider")
+    return provider.name
+
+
+def _describe(file: TomlFile) -> Description:
+    if (version := file.values.get("format_version", model.FORMAT_VERSION)) != model.FORMAT_VERSION:
+        raise UsageError(f"{file.name} is in paper format {str(version)[:20]}", "upgrade cipherbench to read it")
+    try:
+        return Description.model_validate(file.values)
+    except ValidationError as invalid:
+        # A misspelt key also leaves one missing, and is the more useful of the two to hear of.
+        problem = min(invalid.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    place = [*problem["loc"], *["kind"] * problem["type"].startswith("union_tag")]
+    key = next(step for step in reversed(place) if isinstance(step, str))[:100]
+    messages = {"extra_forbidden": f"unknown key {key!r}", "missing": f"{key} is missing"}
+    messages["union_tag_not_found"] = messages["missing"]
+    if problem["type"] == "union_tag_invalid":
+        kinds = problem["ctx"]["expected_tags"].replace("'", "")
+        raise file.error(place, f"unknown kind of check {problem['ctx']['tag'][:100]!r}", f"choose from {kinds}")
+    wish = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").split(", unable to")[0]
+    raise file.error(place, messages.get(problem["type"], f"{key}: {wish}"), "docs/replicate.md lists the keys")
+
+
+def find_paper(name: str | os.PathLike[str]) -> Paper:
+    """A built-in paper by its name, or a user's by its folder or its `paper.toml`."""
+    if isinstance(name, str) and name.strip().lower() in BUILT_IN:
+        return Paper(DATA / name.strip().lower())
+    path = Path(name)
+    if os.fspath(name) and os.path.isdir(path):  # noqa: PTH112 (it never raises)
+        return Paper(path)
+    if path.name == FILES[0] and os.path.isfile(path):  # noqa: PTH113
+        return Paper(path.parent)
+    hint = f"choose from {', '.join(BUILT_IN)}; or name a folder that holds a paper.toml"
+    raise UsageError(f"unknown paper {display(os.fspath(name))[:100]!r}", hint)

@@ -1,0 +1,81 @@
+"""One run of a paper, read in the paper's own terms: its files, its formula for throughput, and its units."""
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from cipherbench._papers.kept import FileRecord
+from cipherbench._papers.model import SECONDS, UNITS
+from cipherbench._papers.paper import Measure, Paper, Slot
+from cipherbench._results.record import RunRecord
+from cipherbench._results.stats import Floats
+from cipherbench._results.summary import Estimate, Summary
+
+
+class MissingError(Exception):
+    """A figure was not measured. `verdict` is what that makes of a claim that needs it."""
+
+    def __init__(self, verdict: str, reason: str) -> None:
+        super().__init__(reason)
+        self.verdict = verdict
+
+
+def directions(operation: str) -> list[str]:
+    return ["encrypt", "decrypt"] if operation == "both" else [operation]
+
+
+class Readings:
+    """Without `bits`, a cipher means its first key size for that file."""
+
+    def __init__(self, paper: Paper, files: Mapping[str, FileRecord], run: RunRecord) -> None:
+        self.paper, self.files, self.run = paper, files, run
+        self.summary = Summary(run)
+        self.least_gap = 1 + run.study.min_gap / 100
+        self._cases = {(case.input, case.cipher, case.key_bits, case.operation): case for case in run.cases}
+        self._estimates = {id(each.case): each for each in self.summary.estimates if each.case.status == "ok"}
+
+    def estimates(self, slots: Sequence[Slot], cipher: str, operation: str, bits: int | None = None) -> list[Estimate]:
+        return [self._estimate(slot, cipher, each, bits) for slot in slots for each in directions(operation)]
+
+    def _estimate(self, slot: Slot, cipher: str, operation: str, bits: int | None) -> Estimate:
+        file, bits = self.files.get(slot.label), bits or next(iter(slot.key_sizes(cipher)), 0)
+        if not (file and (case := self._cases.get((file.name, cipher, bits, operation)))):
+            raise MissingError("untestable", f"{cipher} was not run on {slot.label}")
+        if id(case) not in self._estimates:
+            verdict = "untestable" if case.status == "unsupported" else "inconclusive"
+            raise MissingError(verdict, f"{cipher} from {case.provider} has no figure: {case.reason}")
+        return self._estimates[id(case)]
+
+    def rounds(self, slots: Sequence[Slot], cipher: str, measure: Measure, bits: int | None = None) -> Floats:
+        """The figure in each round. Throughput over several files follows the paper's formula."""
+        return np.asarray(self._figure(slots, cipher, measure, bits, attrgetter("rates")), dtype=np.float64)
+
+    def figure(
+        self, slots: Sequence[Slot], cipher: str, measure: Measure, bits: int | None = None
+    ) -> tuple[float, float, float]:
+        """The figure from each case's median, and from the ends of their intervals."""
+        value, *ends = (self._figure(slots, cipher, measure, bits, attrgetter(x)) for x in ("rate", "low", "high"))
+        return float(value), float(min(ends)), float(max(ends))
+
+    def _figure(
+        self, slots: Sequence[Slot], cipher: str, measure: Measure, bits: int | None, rate: Callable[[Estimate], Any]
+    ) -> Any:
+        about, (operation, metric) = self.paper.about, measure
+        files = [self.estimates([slot], cipher, operation, bits) for slot in slots]
+        seconds = [sum(each.case.bytes / rate(each) / 1e6 for each in file) for file in files]
+        plain, padded = ([getattr(file[0].case, size) for file in files] for size in ("bytes", "output_bytes"))
+        if metric == "throughput":
+            formula = about.throughput
+            sizes = padded if (operation, formula.decrypt_size) == ("decrypt", "ciphertext") else plain
+            mean = sum(size / time for size, time in zip(sizes, seconds, strict=True)) / len(files)
+            return (mean if formula.over_files == "mean" else sum(sizes) / sum(seconds)) / formula.bytes_per_second
+        figures = {
+            "time": sum(seconds) / len(files) / SECONDS[about.time_unit],
+            "time per KB": sum(seconds) / SECONDS[about.time_unit] / (sum(plain) / UNITS["KB"]),
+            "ciphertext size": sum(padded) / len(files),
+            "size ratio": sum(padded) / sum(plain),
+            "cpu load": 100 * np.mean([each.cpu_load for file in files for each in file]),
+        }
+        return figures[metric]

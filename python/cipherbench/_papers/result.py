@@ -1,0 +1,110 @@
+"""One paper's replication, read back from its folder: the verdicts, and how far the rankings agree."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from cipherbench._errors import UsageError
+from cipherbench._files import display
+from cipherbench._papers.kept import Kept, PaperRecord
+from cipherbench._papers.model import WAYS
+from cipherbench._papers.paper import Measure, Paper, Slot
+from cipherbench._papers.readings import MissingError, Readings
+from cipherbench._papers.verdicts import Verdict, judge_claim
+from cipherbench._results.doubts import doubts
+
+PUBLISHED = "published"
+SOURCES = (PUBLISHED, *WAYS)
+NAMES = {PUBLISHED: "the paper", "as-published": "as published", "at-best": "at best"}
+
+
+class Ranking(NamedTuple):
+    """`speeds` are in any one unit. `agreeing` counts the pairs of ciphers that the paper has in the same order."""
+
+    operation: str
+    source: str
+    speeds: Mapping[str, float]
+    agreeing: int
+    pairs: int
+    tau: float
+
+    @property
+    def order(self) -> list[str]:
+        return sorted(self.speeds, key=lambda cipher: -self.speeds[cipher])
+
+
+class Result:
+    def __init__(self, kept: Kept, record: PaperRecord) -> None:
+        self.record, self.paper = record, Paper(kept.folder / record.name)
+        self.ways: dict[str, Readings] = {}
+        for way in WAYS:
+            if not (run := kept.run(record.name, way)):
+                hint = f"to go on with it: {kept.manifest.command}"
+                raise UsageError(f"{display(kept.folder)} has no finished run of {record.name}, {NAMES[way]}", hint)
+            self.ways[way] = Readings(self.paper, record.files, run)
+
+    @cached_property
+    def verdicts(self) -> list[list[Verdict]]:
+        """For each claim, its verdict each way."""
+        return [[judge_claim(claim, *way) for way in self.ways.items()] for claim in self.paper.about.claims]
+
+    def size(self, slot: Slot, source: str) -> int:
+        file = self.record.files.get(slot.label)
+        return slot.size if source == PUBLISHED or not file else file.bytes
+
+    @property
+    def resized(self) -> list[Slot]:
+        """The files that were measured at another size than the paper's, but for a byte of alignment."""
+        return [slot for slot in self.paper.slots if abs(self.size(slot, WAYS[0]) - slot.size) > 1]
+
+    def remarks(self) -> Iterator[str]:
+        """Where the replication departs from the paper's set-up."""
+        own = [slot for slot in self.paper.slots if (file := self.record.files.get(slot.label)) and file.own]
+        if shrunk := [slot for slot in self.resized if slot not in own]:
+            yield (
+                f"{len(shrunk)} of the {len(self.paper.slots)} inputs were shrunk, at scale {self.record.scale:g}, "
+                "so their times cannot be held against the paper's; throughputs and ranks can"
+            )
+        if self.record.scale < 1 and (whole := self.paper.unscaled):
+            yield f"{len(whole)} of the inputs kept their full size, since a claim names it"
+        if own:
+            yield f"your own files stand for {', '.join(slot.label for slot in own)}"
+        for cipher, pick in self.record.picks.get(WAYS[0], {}).items():
+            if pick.stand_in:
+                yield f"{pick.provider} stands in for {cipher}, since {pick.reason}"
+
+    def warnings(self) -> Iterator[str]:
+        for way, readings in self.ways.items():
+            yield from (f"{self.paper.name}, {NAMES[way]}: {doubt}" for doubt in doubts(readings.summary))
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        """By total time, over the files for which the paper prints every cipher's time."""
+        paper, found = self.paper, []
+        for operation in paper.study.operations:
+            measure = Measure(operation, "time")
+            printed = {slot: [paper.figure(x, measure, slot.label) for x in paper.ciphers] for slot in paper.slots}
+            if len(paper.ciphers) < 2 or not (slots := [slot for slot in printed if all(printed[slot])]):
+                continue
+            columns = zip(paper.ciphers, *(printed[slot] for slot in slots), strict=True)
+            theirs = {cipher: 1 / sum(each.value for each in figures) for cipher, *figures in columns}
+            speeds = {PUBLISHED: theirs} | {way: self._speeds(way, slots, measure) for way in WAYS}
+            found += [_ranking(operation, source, each, theirs) for source, each in speeds.items() if len(each) > 1]
+        return found
+
+    def _speeds(self, way: str, slots: Sequence[Slot], measure: Measure) -> dict[str, float]:
+        speeds = {}
+        for cipher in self.paper.ciphers:
+            try:
+                speeds[cipher] = 1 / self.ways[way].figure(slots, cipher, measure)[0]
+            except MissingError:
+                continue
+        return speeds
+
+
+def _ranking(operation: str, source: str, ours: Mapping[str, float], theirs: Mapping[str, float]) -> Ranking:
+    """Kendall's tau, in the form that counts a tie for neither side."""
+    products = [(ours[a] - ours[b]) * (theirs[a] - theirs[b]) for a, b in itertools.combinations(ours, 2)]
+    agreeing, opposed = sum(each > 0 for each in products), sum(each < 0 for each in products)
+    return Ranking(operation, source, ours, agreeing, len(products), (agreeing - opposed) / len(products))
