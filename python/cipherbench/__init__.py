@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cipherbench._cipher import Cipher
     from cipherbench._crypt.api import decrypt, encrypt
     from cipherbench._crypt.diagnosis import diagnose
+    from cipherbench._papers.api import Replication, replicate
     from cipherbench._recommend.advice import recommend
     from cipherbench._run import Run, load
 
@@ -25,6 +26,7 @@ __all__ = [
     "CipherbenchError",
     "DecryptionError",
     "Interrupted",
+    "Replication",
     "Run",
     "UsageError",
     "analyze_avalanche",
@@ -37,6 +39,7 @@ __all__ = [
     "encrypt",
     "load",
     "recommend",
+    "replicate",
 ]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.
@@ -52,6 +55,8 @@ _HOMES = {
     "bench": "_api",
     "load": "_run",
     "recommend": "_recommend.advice",
+    "Replication": "_papers.api",
+    "replicate": "_papers.api",
     "diagnose": "_crypt.diagnosis",
     "decrypt": "_crypt.api",
     "encrypt": "_crypt.api",
