@@ -73,17 +73,23 @@ def analyze_image(
     )
 
 
-def _bytes(image: Pixels) -> Bytes:
+def as_bytes(image: Pixels) -> Bytes:
     return image.astype(image.dtype.newbyteorder("<"), copy=False).ravel().view(np.uint8)
+
+
+def as_pixels(data: Bytes, original: Pixels) -> Pixels:
+    """The start of `data` as an image like the original, without any padding or tag."""
+    samples: Pixels = data[: original.nbytes].view(original.dtype.newbyteorder("<"))
+    return samples.reshape(original.shape)
 
 
 def _unkeyed(name: str, control: bool) -> Row:
     return {"cipher": name, "mode": None, "key_bits": None, "standing": None, "control": control, "status": "ok"}
 
 
-def _preview(image: Pixels) -> Pixels:
+def preview(image: Pixels, side: int = _PREVIEW_SIDE) -> Pixels:
     # Pixels are picked, not averaged: the average of noise is grey.
-    step = -(-max(image.shape[:2]) // _PREVIEW_SIDE)
+    step = -(-max(image.shape[:2]) // side)
     return image[::step, ::step].copy()
 
 
@@ -115,7 +121,7 @@ class _Lab:
         run = self.pool.map if subject.in_process else map
         key, iv = subject.secrets()
         wrong_key = flipped(key, subject.key_positions[-1])
-        plaintext = subject.filled(_bytes(self.image))
+        plaintext = subject.filled(as_bytes(self.image))
         touched = plaintext.copy()
         touched[0] ^= 1
         second_iv = subject.secrets(1)[1] if self.fresh_iv else iv
@@ -134,7 +140,7 @@ class _Lab:
         if subject.control:
             return row
         subject.confirm(plaintext, recovered := subject.decrypt(key, iv, ciphertext))
-        row["_decrypted"] = _preview(self._pixels(recovered))
+        row["_decrypted"] = preview(self._pixels(recovered))
         del touched, outputs, recovered
         mishaps = partial(self._after_mishap, subject, iv, ciphertext)
         for found in run(mishaps, ("wrong_key", "cropped", "noisy"), (wrong_key, key, key), (None, _crop, self._noise)):
@@ -142,9 +148,7 @@ class _Lab:
         return row
 
     def _pixels(self, data: Bytes) -> Pixels:
-        """The start of `data` as an image like the original, without any padding or tag."""
-        samples: Pixels = data[: self.image.nbytes].view(self.image.dtype.newbyteorder("<"))
-        return samples.reshape(self.image.shape)
+        return as_pixels(data, self.image)
 
     def _after_mishap(
         self, subject: Subject, iv: bytes, data: Bytes, name: str, key: bytes, harm: Callable[[Pixels], None] | None
@@ -152,13 +156,13 @@ class _Lab:
         if harm:
             data = data.copy()
             harm(self._pixels(data))
-        shown = {f"_{name}_ciphertext": _preview(self._pixels(data))}
+        shown = {f"_{name}_ciphertext": preview(self._pixels(data))}
         try:
             decrypted = self._pixels(subject.decrypt(key, iv, data))
         except DecryptionError:
             return shown | {f"{name}_psnr": None, f"{name}_rejected": True}
         psnr = image_stats.error(self.image, decrypted)[1]
-        return shown | {f"{name}_psnr": psnr, f"{name}_rejected": False, f"_{name}": _preview(decrypted)}
+        return shown | {f"{name}_psnr": psnr, f"{name}_rejected": False, f"_{name}": preview(decrypted)}
 
     def _noise(self, image: Pixels) -> None:
         """Salt and pepper."""
@@ -173,7 +177,7 @@ class _Lab:
         row: Row = {"entropy": stats.entropy(counts), "channel_entropy": list(map(stats.entropy, histograms))}
         row["local_entropy"], row["local_entropy_p"] = image_stats.local_entropy(image, self.seed)
         row["chi_square"], row["chi_square_p"] = stats.uniformity(image_stats.coarse(counts))
-        row |= {"_histograms": list(map(image_stats.coarse, histograms)), "_pixels": _preview(image), "_pairs": {}}
+        row |= {"_histograms": list(map(image_stats.coarse, histograms)), "_pixels": preview(image), "_pairs": {}}
         generator = np.random.default_rng(self.seed)
         for direction in image_stats.DIRECTIONS:
             name = f"correlation_{direction}"

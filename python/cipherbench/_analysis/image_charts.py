@@ -10,8 +10,9 @@ from PIL import Image
 from cipherbench._analysis.image_stats import DIRECTIONS, peak
 from cipherbench._analysis.pixels import Pixels
 from cipherbench._analysis.result import Row, featured, label, measured
+from cipherbench._analysis.stats import Counts
 from cipherbench._report.document import Block, Figure, Gallery, Picture
-from cipherbench._report.theme import MUTED, colour, data
+from cipherbench._report.theme import MUTED, WIDTH, colour, data
 
 _CHANNELS = {1: ["grey"], 2: ["grey", "alpha"], 3: ["red", "green", "blue"], 4: ["red", "green", "blue", "alpha"]}
 # The theme's hues go by cipher. Taking them from there keeps them readable on a dark page.
@@ -19,7 +20,7 @@ _INKS = {"grey": MUTED, "red": colour("chacha20"), "green": colour("blowfish"), 
 _INKS["alpha"] = colour("3des")
 
 
-def png(pixels: Pixels, original: Pixels | None = None) -> bytes:
+def png(pixels: Pixels, original: Pixels | None = None, *, packed: bool = True) -> bytes:
     """Ciphertext is shown opaque. Given the `original`, alpha is kept, and 16 bits are stretched to its range."""
     colours = 1 if pixels.shape[2] < 3 else 3
     shown = pixels.astype(np.float64) / peak(pixels)
@@ -30,7 +31,7 @@ def png(pixels: Pixels, original: Pixels | None = None) -> bytes:
         shown[..., :colours] = (pixels[..., :colours].astype(np.float64) - low) / max(1, high - low)
     samples = (shown.clip(0, 1) * 255).round().astype(np.uint8)
     file = io.BytesIO()
-    Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples).save(file, "PNG")
+    Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples).save(file, "PNG", compress_level=6 * packed)
     return file.getvalue()
 
 
@@ -58,18 +59,19 @@ def mishaps(rows: Sequence[Row], original: Pixels) -> Iterator[Block]:
         yield Gallery(f"{label(row)}-mishaps", f"{label(row)} after a mishap", shown, caption)
 
 
-def histograms(rows: Sequence[Row]) -> Iterator[Block]:
-    shown = [rows[-1], *featured(rows), *(row for row in rows[:-1] if row["control"])]
-    points = [
-        {"image": label(row), "channel": channel, "value": step * (peak(row["_pixels"]) + 1) // 256, "count": count}
-        for row in shown
-        for channel, counts in zip(_CHANNELS[len(row["_histograms"])], row["_histograms"], strict=True)
+def _bins(histograms: Sequence[Counts], top: int) -> list[Row]:
+    return [
+        {"channel": channel, "value": step * (top + 1) // 256, "count": count}
+        for channel, counts in zip(_CHANNELS[len(histograms)], histograms, strict=True)
         for step, count in enumerate(counts.tolist())
     ]
+
+
+def _lines(points: Sequence[Row], width: int) -> alt.Chart:
     channels = list(dict.fromkeys(point["channel"] for point in points))
     inks = alt.Scale(domain=channels, range=[_INKS[channel] for channel in channels])
-    lines = (
-        alt.Chart(data(points), width=185, height=90)
+    lines: alt.Chart = (
+        alt.Chart(width=width, height=90)
         .mark_line(strokeWidth=0.8, interpolate="step-after", aria=False)
         .encode(
             x=alt.X("value:Q", scale=alt.Scale(nice=False), axis=alt.Axis(grid=False, tickCount=4)),
@@ -77,7 +79,20 @@ def histograms(rows: Sequence[Row]) -> Iterator[Block]:
             color=alt.Color("channel:N", title=None, scale=inks),
         )
     )
-    chart = lines.facet(alt.Facet("image:N", title=None, sort=list(map(label, shown))), columns=3)
+    # Given afterwards, the points are spared Altair's checks, which take longer than the drawing.
+    lines.data = data(points)
+    return lines
+
+
+def histogram(counts: Counts, top: int) -> alt.Chart:
+    """One image's, from 256 counts for each channel."""
+    return _lines(_bins(list(counts), top), WIDTH - 60)
+
+
+def histograms(rows: Sequence[Row]) -> Iterator[Block]:
+    shown = [rows[-1], *featured(rows), *(row for row in rows[:-1] if row["control"])]
+    points = [{"image": label(row)} | each for row in shown for each in _bins(row["_histograms"], peak(row["_pixels"]))]
+    chart = _lines(points, 185).facet(alt.Facet("image:N", title=None, sort=list(map(label, shown))), columns=3)
     yield Figure(
         "histograms", "Histograms", chart.resolve_scale(x="independent", y="independent"), "Each has its own scale."
     )

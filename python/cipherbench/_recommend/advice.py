@@ -8,8 +8,9 @@ import numpy as np
 
 from cipherbench._analysis.result import Analysis, Row
 from cipherbench._analysis.subjects import Paths, listed
-from cipherbench._api import bench
+from cipherbench._api import _absolute, conduct
 from cipherbench._errors import CipherbenchError, UsageError
+from cipherbench._measure.engine import Observer
 from cipherbench._measure.providers import DEFAULT_PROVIDERS, FAMILIES, install_line
 from cipherbench._measure.runtimes import NO_AES
 from cipherbench._recommend.libraries import GCM, LIBRARIES, offers, parse_language, snippet
@@ -78,11 +79,12 @@ def recommend(
     effort: str = "normal",
     seed: int | None = None,
     progress: bool = True,
+    observers: Sequence[Observer] = (),
 ) -> Analysis:
     """Measure these files here, and rank authenticated ciphers from established libraries. The best row is first.
 
     `fips` admits only approved algorithms. Without `aes_hardware`, the AES instructions are masked. Constraints that
-    nothing can meet raise `UsageError`.
+    nothing can meet raise `UsageError`. `observers` are for the lab's own fronts.
     """
     if not 0 < min_bits <= _MOST_BITS:
         raise UsageError(f"no candidate meets --min-bits {min_bits}", f"choose from 1 to {_MOST_BITS}")
@@ -95,17 +97,17 @@ def recommend(
     if more:
         raise UsageError("several message sizes were given", "give one")
     ciphers = {f"{cipher}-{bits}" for library in libraries for cipher, bits in wishes.choices(library).items()}
-    run = bench(
-        listed(paths),
-        ciphers=[*sorted(ciphers), *_RIVALS],
-        providers=[*map(wishes.provider, libraries), "native"],
-        sizes=None if paths else max(size, _MADE_UP // size * size if size > 4096 else 256 * size),
-        call_sizes=size,
-        head=max(size, _HEAD),
-        effort=effort,
-        seed=seed,
-        progress=progress,
-    )
+    options = {
+        "paths": _absolute(Study().updated({"paths": listed(paths)}).paths),
+        "ciphers": [*sorted(ciphers), *_RIVALS],
+        "providers": [*map(wishes.provider, libraries), "native"],
+        "sizes": None if paths else max(size, _MADE_UP // size * size if size > 4096 else 256 * size),
+        "call_sizes": size,
+        "head": max(size, _HEAD),
+        "effort": effort,
+        "seed": seed,
+    }
+    run = conduct(Study().updated(options), progress=progress, observers=observers)
     rows = _rank(run, wishes)
     host = run._record.hosts[0]
     inputs = ", ".join(source.name for source in run._record.inputs)

@@ -1,8 +1,9 @@
 """A document as separate files: each figure and table in each format, and a LaTeX chapter that uses them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -17,20 +18,34 @@ _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!
 
 def files(document: Document) -> dict[str, bytes]:
     """The export's contents, by relative path."""
-    found: dict[str, bytes] = {}
+    return {path: make() for path, make in makers(document).items()}
+
+
+def makers(document: Document) -> dict[str, Callable[[], bytes]]:
+    """For each path of the export, a call that makes its contents."""
+    found: dict[str, Callable[[], bytes]] = {}
     for block in document.blocks():
         if isinstance(block, Figure):
-            drawing, stem = block.drawing, f"figures/{block.name}"
-            found |= {f"{stem}.svg": drawing.svg(), f"{stem}.png": drawing.png(), f"{stem}.pdf": drawing.pdf()}
+            found |= {f"figures/{block.name}.{form}": partial(_drawn, block, form) for form in ("svg", "png", "pdf")}
         elif isinstance(block, Gallery):
-            found |= {path: picture.png for path, picture in zip(_picture_paths(block), block.pictures, strict=True)}
+            pictures = zip(_picture_paths(block), block.pictures, strict=True)
+            found |= {path: partial(_encoded, picture.png) for path, picture in pictures}
         elif isinstance(block, Tabular):
-            texts = {"csv": block.table.to_csv(), "md": block.table.to_markdown(), "tex": block.table.to_latex()}
-            found |= {f"tables/{block.name}.{ending}": text.encode() for ending, text in texts.items()}
-    chapter = "\n\n".join(_chapter(document)) + "\n"
-    found |= {name: item().encode() if callable(item) else item for name, item in document.attachments.items()}
+            texts = {"csv": block.table.to_csv, "md": block.table.to_markdown, "tex": block.table.to_latex}
+            found |= {f"tables/{block.name}.{ending}": partial(_encoded, text) for ending, text in texts.items()}
+    chapter = cache(lambda: "\n\n".join(_chapter(document)) + "\n")
+    found |= {name: partial(_encoded, item) for name, item in document.attachments.items()}
     # The main file comes first: it marks the folder as an export, even one that was cut short.
-    return {MAIN: _main(document, chapter).encode(), "chapter.tex": chapter.encode()} | found
+    return {MAIN: lambda: _main(document, chapter()).encode(), "chapter.tex": partial(_encoded, chapter)} | found
+
+
+def _drawn(figure: Figure, form: str) -> bytes:
+    drawing = figure.drawing
+    return {"svg": drawing.svg, "png": drawing.png, "pdf": drawing.pdf}[form]()
+
+
+def _encoded(item: bytes | Callable[[], str]) -> bytes:
+    return item().encode() if callable(item) else item
 
 
 def _picture_paths(gallery: Gallery) -> list[str]:

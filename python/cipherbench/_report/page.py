@@ -20,31 +20,36 @@ def _base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def _style() -> str:
+def style() -> str:
     swaps = "".join(
         f'.chart [{paint}="{light}"]{{{paint}:{dark}}}' for light, dark in DARK.items() for paint in ("fill", "stroke")
     )
     return f"{(_ASSETS / 'page.css').read_text('utf-8')}@media screen and (prefers-color-scheme: dark){{{swaps}}}"
 
 
-def to_html(document: Document) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_ASSETS),
+def script() -> str:
+    return (_ASSETS / "page.js").read_text("utf-8")
+
+
+def environment(*folders: Path) -> jinja2.Environment:
+    """For the page, and for templates in `folders`, which can include its `sections.html`."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, _ASSETS]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"slug": slug, "base64": _base64}
-    script = (_ASSETS / "page.js").read_text("utf-8")
-    return environment.get_template("page.html").render(
-        document=document,
-        signature=SIGNATURE,
-        runs_of=lambda blocks: itertools.groupby(blocks, lambda block: type(block).__name__),
-        figures=itertools.count(1).__next__,
-        tables=itertools.count(1).__next__,
-        style=Markup(_style()),
-        script=Markup(script),
-        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
-    )
+    templates.filters |= {"slug": slug, "base64": _base64}
+    templates.globals |= {
+        "runs_of": lambda blocks: itertools.groupby(blocks, lambda block: type(block).__name__),
+        "counter": lambda: itertools.count(1).__next__,
+    }
+    return templates
+
+
+def to_html(document: Document) -> str:
+    digest = _base64(hashlib.sha256((code := script()).encode()).digest())
+    parts = {"style": Markup(style()), "script": Markup(code), "script_hash": digest}
+    return environment().get_template("page.html").render(parts, document=document, signature=SIGNATURE)

@@ -53,6 +53,7 @@ _LOOKS = {
     "chacha20-poly1305": ("wine", "diamond"),
     "salsa20": ("orange", "triangle-down"),
     "blowfish": ("teal", "square"),
+    "blowfish-compat": ("teal", "circle"),
     "twofish": ("green", "triangle-down"),
     "des": ("sky", "diamond"),
     "3des": ("purple", "cross"),

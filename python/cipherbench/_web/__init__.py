@@ -1,0 +1,1 @@
+"""The lab in a browser. Its routes are private to its own pages."""

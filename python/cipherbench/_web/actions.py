@@ -1,0 +1,154 @@
+"""What the pages' scripts ask for, in JSON."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
+
+from cipherbench._errors import UsageError
+from cipherbench._files import display
+from cipherbench._report.methods import command
+from cipherbench._results.record import load_record
+from cipherbench._study.model import Study, real_paths
+from cipherbench._web import look
+from cipherbench._web.history import briefly
+from cipherbench._web.jobs import Job
+from cipherbench._web.lab import Lab, TheLab
+from cipherbench._web.shelf import shown
+from cipherbench._web.studies import Form, StudyForm, vetted
+
+PROGRESS = "/api/progress"
+Answer = dict[str, Any]
+
+router = APIRouter(prefix="/api")
+
+
+@router.get("/files")
+def files(lab: TheLab, folder: str = "folder") -> Answer:
+    return lab.shelf.listing(folder)
+
+
+@router.put("/added")
+async def upload(lab: TheLab, request: Request, name: str, content_length: Annotated[int, Header()] = 0) -> Answer:
+    path = await lab.shelf.receive(name, content_length, request.stream())
+    return await run_in_threadpool(lab.shelf.entry, path)
+
+
+@router.get("/added")
+def download(lab: TheLab, file: str) -> Response:
+    path = lab.shelf.added_file(file)
+    return FileResponse(path, filename=display(path.name), media_type="application/octet-stream")
+
+
+@router.delete("/added")
+def remove(lab: TheLab, file: str) -> Answer:
+    lab.shelf.remove(file)
+    return {}
+
+
+@router.post("/estimate")
+def estimate(lab: TheLab, form: StudyForm) -> Answer:
+    """A study that cannot be run is an answer here, not a failed request."""
+    try:
+        study = form.study(lab.shelf)
+    except UsageError as error:
+        return {"error": error.message, "hint": error.hint}
+    plan = lab.queue.estimate(lab.task("estimate", study=study.model_dump()))
+    return plan | {"command": command(study), "ahead": len(lab.queue.live())}
+
+
+def _submit(lab: Lab, job: Job) -> Answer:
+    return {"page": f"/jobs/{lab.queue.submit(job).number}"}
+
+
+def _measure(lab: Lab, study: Study) -> Answer:
+    title = f"Measuring {briefly(list(map(shown, real_paths(study.paths)))) or 'made-up data'}"
+    task = lab.task("study", study=study.model_dump())
+    return _submit(lab, Job(title, command(study), task, lambda: vetted(study, lab.shelf)))
+
+
+@router.post("/studies")
+def start(lab: TheLab, form: StudyForm) -> Answer:
+    return _measure(lab, form.study(lab.shelf))
+
+
+@router.post("/repeat")
+def repeat(lab: TheLab, run: str) -> Answer:
+    return _measure(lab, vetted(load_record(lab.history.find(run)).study, lab.shelf))
+
+
+class Wishes(Form):
+    files: Sequence[str] = ()
+    language: str = ""
+    min_bits: int = 128
+    fips: bool = False
+    no_aes_hardware: bool = False
+    message_size: str = ""
+    effort: str = "normal"
+
+
+def _command_line(name: str, arguments: list[str], form: Form, positional: str) -> str:
+    """For a form whose fields are named after the command's options."""
+    words = ["cipherbench", name, *arguments]
+    for field, value in form.model_dump(exclude_defaults=True, exclude={positional}).items():
+        words += [f"--{field.replace('_', '-')}", *[str(value)] * (value is not True)]
+    return shlex.join(words)
+
+
+@router.post("/recommendations")
+def recommend(lab: TheLab, form: Wishes) -> Answer:
+    def check() -> list[str]:
+        return [str(lab.shelf.admit_tree(lab.shelf.find(file))) for file in form.files]
+
+    options = {"paths": check(), "aes_hardware": not form.no_aes_hardware}
+    options |= {name: value for name, value in form.model_dump(exclude={"files", "no_aes_hardware"}).items() if value}
+    title = f"Recommendation for {briefly([shown(lab.shelf.find(file)) for file in form.files]) or 'made-up data'}"
+    line = _command_line("recommend", list(map(display, check())), form, "files")
+    return _submit(lab, Job(title, line, lab.task("recommendation", options=options), check))
+
+
+@router.get(PROGRESS.removeprefix("/api"))
+async def progress(lab: TheLab, job: int) -> Answer:
+    found, live = lab.job(job), lab.queue.live()
+    news = {name: value for name, value in found.news.items() if name != "document"}
+    ahead = sum(other.number < job for other in live)
+    return news | {"state": found.state, "stopping": found.stopping, "ahead": ahead, "result": found.result}
+
+
+@router.post("/cancel")
+def cancel(lab: TheLab, job: int) -> Answer:
+    lab.queue.cancel(lab.job(job))
+    return {}
+
+
+class Scene(Form):
+    image: str = ""
+    cipher: str
+    mode: str = ""
+
+
+class Flip(Scene):
+    target: Literal["picture", "key", "ciphertext"]
+    bit: int
+
+
+def _stage(lab: Lab, scene: Scene) -> look.Stage:
+    return look.stage(lab.shelf.find(scene.image) if scene.image else None, scene.cipher, scene.mode)
+
+
+@router.get("/look/pictures")
+def pictures(lab: TheLab, scene: Annotated[Scene, Query()]) -> Answer:
+    return look.pictures(_stage(lab, scene))
+
+
+@router.get("/look/histograms")
+def histograms(lab: TheLab, scene: Annotated[Scene, Query()]) -> Answer:
+    return look.histograms(_stage(lab, scene))
+
+
+@router.get("/look/flip")
+def flip(lab: TheLab, flip: Annotated[Flip, Query()]) -> Answer:
+    return look.avalanche(_stage(lab, flip), flip.target, flip.bit)

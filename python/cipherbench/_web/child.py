@@ -1,0 +1,163 @@
+"""The process in which one job is measured, away from the server's threads.
+
+Its input is a task, as a line of JSON, and then `hold`, `go` or `stop`. Its output is news, a JSON object a line.
+"""
+
+import gc
+import json
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from io import FileIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+# As on the command line, and before NumPy loads: its idle BLAS threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(100_000)
+
+from cipherbench._api import Interrupted, conduct  # noqa: E402
+from cipherbench._errors import CipherbenchError, UsageError  # noqa: E402
+from cipherbench._files import display, write_whole  # noqa: E402
+from cipherbench._measure.engine import Observer  # noqa: E402
+from cipherbench._measure.journal import Journal  # noqa: E402
+from cipherbench._results.record import RunRecord  # noqa: E402
+from cipherbench._study.model import Study  # noqa: E402
+from cipherbench._units import count, duration  # noqa: E402
+from cipherbench._web.standings import standings  # noqa: E402
+
+if TYPE_CHECKING:
+    from cipherbench._report.document import Document
+
+Task = dict[str, Any]
+
+_NEWS_SECONDS = 0.7
+_MOST_SHARE_OF_TIME = 0.02
+# A stalled upload must not keep a study waiting for ever.
+_LONGEST_HOLD_SECONDS = 30
+
+
+class _Line(Observer):
+    """Tells the server how the run is going, and waits between two samples for as long as the server asks."""
+
+    def __init__(self) -> None:
+        self._output = os.fdopen(os.dup(1), "wb", buffering=0)
+        os.dup2(2, 1)
+        self._free = threading.Event()
+        self._free.set()
+        self._due = 0.0
+        self._studies = 0
+
+    def say(self, **news: object) -> None:
+        with suppress(OSError):
+            self._output.write(json.dumps(news).encode() + b"\n")
+
+    def listen(self, orders: FileIO) -> None:
+        """The input also ends when the server dies."""
+        while (order := orders.readline().strip()) in (b"hold", b"go"):
+            (self._free.set if order == b"go" else self._free.clear)()
+        signal.raise_signal(signal.SIGINT)
+        self._free.set()
+
+    def planned(self, run: RunRecord, seconds: float) -> None:
+        self._studies += 1
+        cases = [case for case in run.cases if case.status == "incomplete"]
+        plan = f"{count(len(cases), 'case')} from {count(len({case.provider for case in cases}), 'provider')}"
+        self.say(expected=duration(seconds), plan=plan, notes=run.notes, part=self._studies, fraction=0)
+
+    def advanced(self, run: RunRecord, fraction: float) -> None:
+        if not self._free.wait(_LONGEST_HOLD_SECONDS):
+            self._free.set()
+        if (began := time.monotonic()) >= self._due:
+            self.say(fraction=fraction, elapsed=duration(max(1, run.seconds)), **standings(run))
+            now = time.monotonic()
+            self._due = now + max(_NEWS_SECONDS, (now - began) / _MOST_SHARE_OF_TIME)
+
+
+class _PlannedError(Exception):
+    pass
+
+
+class _PlanOnly(Observer):
+    def planned(self, run: RunRecord, seconds: float) -> None:
+        raise _PlannedError
+
+
+def _estimate(task: Task, line: _Line) -> None:
+    with suppress(_PlannedError):
+        conduct(Study(**task["study"]), observers=[line, _PlanOnly()])
+
+
+def _new_file(task: Task, ending: str) -> Path:
+    try:
+        (folder := Path(task["runs"])).mkdir(exist_ok=True)
+    except OSError as error:
+        hint = "start `cipherbench serve` from a folder that you can write to"
+        raise UsageError(f"cannot make the folder {display(task['runs'])}: {error.strerror}", hint) from None
+    return folder / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}{ending}"
+
+
+def _study(task: Task, line: _Line) -> None:
+    path = _new_file(task, ".json")
+    line.say(file=path.name)
+    try:
+        run = conduct(Study(**task["study"]), Journal(path), observers=[line])
+    except Interrupted as interruption:
+        if interruption.run.path:
+            line.say(run=path.name)
+        raise
+    if not run.path:
+        raise CipherbenchError(run._record.notes[-1], "make room for it, and measure again")
+    line.say(run=path.name)
+
+
+def _keep(document: "Document", task: Task, line: _Line) -> None:
+    """The page is saved beside the runs, and the server gets the document for its exports."""
+    from cipherbench._report.page import to_html
+
+    line.say(fraction=1, drawing=True)
+    write_whole(page := _new_file(task, f"-{task['kind']}.html"), to_html(document).encode())
+    document.attachments = {
+        name: item().encode() if callable(item) else item for name, item in document.attachments.items()
+    }
+    write_whole(kept := Path(task["scratch"], f"{page.stem}.pickle"), pickle.dumps(document))
+    line.say(document=str(kept))
+
+
+def _recommendation(task: Task, line: _Line) -> None:
+    from cipherbench._recommend.advice import recommend
+
+    _keep(recommend(**task["options"], progress=False, observers=[line])._document(), task, line)
+
+
+_TASKS: dict[str, Callable[[Task, _Line], None]] = {
+    "estimate": _estimate,
+    "study": _study,
+    "recommendation": _recommendation,
+}
+
+
+def _main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Unbuffered, since Python cannot exit while a thread waits inside a buffered reader.
+    orders, line = FileIO(sys.stdin.fileno(), closefd=False), _Line()
+    with suppress(KeyboardInterrupt):
+        task = json.loads(orders.readline())
+        threading.Thread(target=line.listen, args=[orders], daemon=True).start()
+        try:
+            _TASKS[task["kind"]](task, line)
+            line.say(finished=True)
+        except CipherbenchError as error:
+            line.say(error=error.message, hint=error.hint)
+        signal.signal(signal.SIGINT, lambda *_: None)
+    gc.freeze()
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,60 @@
+"""All that one server holds."""
+
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from fastapi import Depends, Request
+
+from cipherbench._measure.providers import PYTHON, WORKERS
+from cipherbench._present.listing import provider_rows
+from cipherbench._web.history import History, MissingError
+from cipherbench._web.jobs import Job, Queue
+from cipherbench._web.shelf import Shelf
+
+_RUNS = "cipherbench-runs"
+
+
+class Lab:
+    def __init__(self, folder: Path) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="cipherbench-serve-"))
+        # It removes the scratch folder when the server ends, even by `kill -9`.
+        self._reaper = subprocess.Popen(
+            [*PYTHON, str(WORKERS / "reaper.py"), self.scratch], stdin=subprocess.PIPE, start_new_session=True
+        )
+        self.shelf = Shelf(folder, self.scratch / "added")
+        self.history = History(Path(_RUNS).absolute())
+        self.queue = Queue()
+        self._asking = threading.Lock()
+        self._providers: list[dict[str, Any]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.queue.close()
+        self._reaper.communicate()
+
+    def providers(self) -> list[dict[str, Any]]:
+        """The rows of `list providers`, asked for once."""
+        with self._asking:
+            self._providers = self._providers or provider_rows()
+            return self._providers
+
+    def task(self, kind: str, **fields: object) -> dict[str, Any]:
+        return {"kind": kind, "runs": str(self.history.folder), "scratch": str(self.scratch), **fields}
+
+    def job(self, number: int) -> Job:
+        if number not in self.queue.jobs:
+            raise MissingError("there is no such job in this sitting", "look for its run in History")
+        return self.queue.jobs[number]
+
+
+async def _lab(request: Request) -> Lab:
+    lab: Lab = request.app.state.lab
+    return lab
+
+
+TheLab = Annotated[Lab, Depends(_lab)]

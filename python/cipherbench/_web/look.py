@@ -1,0 +1,191 @@
+"""One image under one cipher: its pictures, their histograms, and what one flipped bit changes."""
+
+import base64
+import io
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from cipherbench._analysis import image_stats, stats
+from cipherbench._analysis.image import as_bytes, as_pixels, preview
+from cipherbench._analysis.image_charts import histogram, png
+from cipherbench._analysis.pixels import Pixels, read_image
+from cipherbench._analysis.subjects import Bytes, Subject, flipped
+from cipherbench._catalog import BLOCK_MODES, CIPHERS, CipherInfo, Recipe
+from cipherbench._errors import DecryptionError, UsageError, choose
+from cipherbench._measure.worker import UnsupportedError
+from cipherbench._report.drawing import Drawing
+from cipherbench._units import count
+
+Answer = dict[str, Any]
+
+_SIDE = 640
+_MAP_SIDE = 96
+_MAP_INKS = [23, 28, 38, 245, 185, 60]
+# Each scene holds several copies of its image.
+_staging = threading.Lock()
+
+
+@cache
+def modes_of(cipher: CipherInfo) -> list[str]:
+    """The block modes in which a built-in provider has it."""
+    found = []
+    for mode in BLOCK_MODES if cipher.kind == "block" else []:
+        with suppress(UnsupportedError):
+            Subject(Recipe(cipher, mode, cipher.default_key_bits), 0).check()
+            found.append(mode)
+    return found
+
+
+@cache
+def _padlock() -> Pixels:
+    """Broad, flat colours, which ECB gives away best."""
+    navy, gold, sky = (27, 37, 101), (245, 185, 60), (220, 236, 250)
+    pen = ImageDraw.Draw(image := Image.new("RGB", (640, 480), sky))
+    pen.ellipse((110, 30, 530, 450), (255, 255, 255))
+    pen.rounded_rectangle((236, 84, 404, 330), 84, outline=navy, width=32)
+    pen.rounded_rectangle((196, 208, 444, 388), 26, gold)
+    pen.ellipse((292, 252, 348, 308), navy)
+    pen.polygon([(310, 290), (330, 290), (342, 350), (298, 350)], navy)
+    return np.asarray(image)
+
+
+@lru_cache(1)
+def _read(path: Path, _modified: int) -> Pixels:
+    try:
+        return read_image(path)
+    except UsageError as error:
+        raise UsageError(error.message.replace(str(path), path.name), error.hint) from None
+
+
+@dataclass
+class Stage:
+    subject: Subject
+    image: Pixels
+    plaintext: Bytes
+    ciphertext: Bytes
+    recovered: Bytes
+
+    def images(self) -> dict[str, Pixels]:
+        encrypted, decrypted = (as_pixels(data, self.image) for data in (self.ciphertext, self.recovered))
+        return {"original": self.image, "encrypted": encrypted, "decrypted": decrypted}
+
+
+def stage(path: Path | None, name: str, mode: str) -> Stage:
+    """The image at `path`, or else a padlock, encrypted under the key and IV of `analyze image --seed 0`."""
+    cipher = CIPHERS[choose("cipher", name, CIPHERS)]
+    mode = choose(f"mode of {cipher.name}", mode, modes_of(cipher)) if cipher.kind == "block" else cipher.kind
+    with _staging:
+        return _stage(path, path.stat().st_mtime_ns if path else 0, Recipe(cipher, mode, cipher.default_key_bits))
+
+
+@lru_cache(1)
+def _stage(path: Path | None, modified: int, recipe: Recipe) -> Stage:
+    image, subject = _read(path, modified) if path else _padlock(), Subject(recipe, 0)
+    plaintext = subject.filled(as_bytes(image))
+    ciphertext = subject.encrypt(*subject.secrets(), plaintext)
+    return Stage(subject, image, plaintext, ciphertext, subject.decrypt(*subject.secrets(), ciphertext))
+
+
+def _address(picture: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+
+
+def _picture(pixels: Pixels, original: Pixels | None) -> str:
+    small = None if original is None else preview(original, _SIDE)
+    return _address(png(preview(pixels, _SIDE), small, packed=False))
+
+
+def pictures(stage: Stage) -> Answer:
+    images, recipe = stage.images(), stage.subject.recipe
+    same = np.array_equal(stage.plaintext, stage.recovered)
+    original = _picture(stage.image, stage.image)
+    height, width, _ = stage.image.shape
+    return {
+        "original": original,
+        "encrypted": _picture(images["encrypted"], None),
+        "decrypted": None if same else _picture(images["decrypted"], stage.image),
+        "size": f"{width:,} \N{MULTIPLICATION SIGN} {height:,}",
+        "shape": width / height,
+        "key_bits": recipe.key_bits,
+        "standing": recipe.standing,
+        "reason": "ECB turns equal blocks into equal blocks" if recipe.mode == "ecb" else recipe.cipher.reason,
+    }
+
+
+@lru_cache(8)
+def _histogram(counts: bytes, peak: int) -> str:
+    return Drawing(histogram(np.frombuffer(counts, np.int64).reshape(-1, 256), peak)).inline("histogram")
+
+
+def histograms(stage: Stage) -> Answer:
+    answer = {}
+    for name, image in stage.images().items():
+        counts = image_stats.histograms(image)
+        coarse = np.array([image_stats.coarse(channel) for channel in counts], np.int64)
+        correlation = image_stats.correlation(image, "horizontal")[0]
+        answer[name] = {
+            "chart": _histogram(coarse.tobytes(), image_stats.peak(image)).replace("histogram-", f"{name}-"),
+            "entropy": f"{stats.entropy(counts.sum(axis=0)):z.3f} of {8 * image.itemsize} bits",
+            "correlation": "undefined" if correlation is None else f"{correlation:z.3f}",
+        }
+    return answer
+
+
+def avalanche(stage: Stage, target: str, bit: int) -> Answer:
+    """Flip a bit of the key, or of the block in the middle of the picture or of the ciphertext."""
+    subject, (key, iv), (height, width, _) = stage.subject, stage.subject.secrets(), stage.image.shape
+    middle = (height // 2 * width + width // 2) * (stage.image.nbytes // (height * width))
+    start = middle - middle % subject.width
+    block = slice(start, min(start + subject.width, len(stage.plaintext)))
+    source = stage.ciphertext if target == "ciphertext" else stage.plaintext
+    given = key if target == "key" else source[block].tobytes()
+    usable = subject.key_positions if target == "key" else list(range(8 * len(given)))
+    bit = max([usable[0], *(position for position in usable if position <= bit)])
+    answer: Answer = {"given": _bits(given), "usable": usable, "bit": bit}
+    if target == "key":
+        key = flipped(key, bit)
+    else:
+        source = source.copy()
+        source[block] = np.frombuffer(flipped(given, bit), np.uint8)
+    if target == "ciphertext":
+        try:
+            before, after = stage.plaintext, subject.decrypt(key, iv, source)
+        except DecryptionError:
+            return answer | {"rejected": True}
+    else:
+        before, after = stage.ciphertext, subject.encrypt(key, iv, source)
+    size = len(stage.plaintext)
+    change = before[:size] ^ after[:size]
+    changed = int(np.bitwise_count(change).sum(dtype=np.int64))
+    one, other = as_pixels(before, stage.image), as_pixels(after, stage.image)
+    return answer | {
+        "output": _bits(after[block].tobytes()),
+        "changed": _bits(change[block].tobytes()),
+        "total": count(changed, "bit"),
+        "share": changed / (8 * size),
+        "map": _map(as_pixels(change, stage.image)),
+        **{name: f"{value:.4f}%" for name, value in image_stats.differential(one, other).items() if "_" not in name},
+    }
+
+
+def _bits(data: bytes) -> str:
+    return "".join(f"{byte:08b}" for byte in data)
+
+
+def _map(change: Pixels) -> str:
+    """A coarse picture whose cells are lit if any of their pixels changed, so that a single one still shows."""
+    step = -(-max(change.shape[:2]) // _MAP_SIDE)
+    height, width, channels = change.shape
+    rows = np.maximum.reduceat(change.reshape(height, -1), range(0, height, step))
+    lit = np.maximum.reduceat(rows, range(0, width * channels, step * channels), axis=1) > 0
+    image = Image.fromarray(lit.astype(np.uint8))
+    image.putpalette(_MAP_INKS)
+    image.save(file := io.BytesIO(), "PNG")
+    return _address(file.getvalue())

@@ -1,0 +1,68 @@
+"""The pages with forms and lists."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from cipherbench._catalog import BLOCK_MODES, CIPHERS
+from cipherbench._recommend.libraries import LANGUAGES, LIBRARIES
+from cipherbench._units import exact_size
+from cipherbench._web import studies
+from cipherbench._web.lab import TheLab
+from cipherbench._web.look import modes_of
+from cipherbench._web.render import render
+from cipherbench._web.shelf import MAX_UPLOAD_BYTES
+
+router = APIRouter()
+_LIMIT = {"limit": MAX_UPLOAD_BYTES, "limit_text": exact_size(MAX_UPLOAD_BYTES)}
+
+
+@router.get("/")
+def measure(lab: TheLab) -> Response:
+    providers = lab.providers()
+    installed = [row for row in providers if row["installed"]]
+    offered = [name for name in CIPHERS if any(name in row["ciphers"] for row in installed)]
+    return render(
+        lab,
+        "measure",
+        picker=_LIMIT,
+        presets=studies.presets([row["provider"] for row in installed]),
+        groups=studies.cipher_groups(offered),
+        standings=studies.STANDINGS,
+        modes=BLOCK_MODES,
+        key_bits=studies.KEY_BITS,
+        sizes=studies.SIZES,
+        providers=installed,
+        absent=[row for row in providers if not row["installed"]],
+    )
+
+
+@router.get("/jobs/{number}")
+def job(lab: TheLab, number: int) -> Response:
+    found = lab.job(number)
+    if found.state == "done" and found.result:
+        return RedirectResponse(found.result, 303)
+    return render(lab, "job", job=found)
+
+
+@router.get("/history")
+def history(lab: TheLab, page: Annotated[int, Query(ge=0)] = 0) -> Response:
+    rows, more = lab.history.rows(page)
+    measuring = [job.news.get("file") for job in lab.queue.live()]
+    others = [job for job in reversed(list(lab.queue.jobs.values())) if not job.live and "run" not in job.news]
+    rows = [row for row in rows if row["id"] not in measuring]
+    return render(lab, "history", rows=rows, page=page, more=more, others=others)
+
+
+@router.get("/look")
+def look(lab: TheLab) -> Response:
+    groups = studies.cipher_groups()
+    return render(lab, "look", picker=_LIMIT, groups=groups, modes_of=modes_of, modes=modes_of(CIPHERS["aes"]))
+
+
+@router.get("/recommend")
+def recommend(lab: TheLab) -> Response:
+    installed = {row["provider"] for row in lab.providers() if row["installed"]}
+    usable = {language for name in installed & LIBRARIES.keys() for language in LIBRARIES[name].languages}
+    return render(lab, "recommend", picker=_LIMIT, languages=[name for name in LANGUAGES if name in usable])

@@ -1,0 +1,124 @@
+"""Documents as pages, with their exports."""
+
+import io
+import pickle
+import shlex
+import threading
+import zipfile
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse
+
+from cipherbench._errors import UsageError
+from cipherbench._files import display
+from cipherbench._present.formats import Table
+from cipherbench._present.formats import render as as_text
+from cipherbench._report import export, page
+from cipherbench._report.document import Document
+from cipherbench._report.methods import command
+from cipherbench._report.page import to_html
+from cipherbench._run import load
+from cipherbench._web.history import MissingError, briefly
+from cipherbench._web.lab import Lab, TheLab
+from cipherbench._web.render import render
+from cipherbench._web.studies import vetted
+
+router = APIRouter()
+# Two requests for one report draw it once.
+_drawing = threading.Lock()
+
+
+@router.get("/report.css")
+def style() -> Response:
+    return Response(page.style(), media_type="text/css")
+
+
+@router.get("/report.js")
+def script() -> Response:
+    return Response(page.script(), media_type="text/javascript")
+
+
+def _show(lab: Lab, document: Document, *address: str, **values: object) -> Response:
+    home = "".join(f"/{quote(part, safe='')}" for part in address)
+    with _drawing:
+        return render(lab, "document", document=document, downloads=f"{home}/files/", **values)
+
+
+def _download(document: Document, path: str) -> Response:
+    with _drawing:
+        makers = export.makers(document) | {"report.html": lambda: to_html(document).encode()}
+        if path == "export.zip":
+            with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+                for name, make in makers.items():
+                    archive.writestr(name, make())
+            content = buffer.getvalue()
+        elif path in makers:
+            content = makers[path]()
+        else:
+            raise MissingError("the report has no such file", "choose one from its page")
+    return _attachment(content, path.rpartition("/")[2])
+
+
+def _attachment(content: bytes, name: str) -> Response:
+    disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
+    return Response(content, headers=disposition, media_type="application/octet-stream")
+
+
+@router.get("/runs/{name}")
+def run(lab: TheLab, name: str) -> Response:
+    record, document = lab.history.report(name)
+    try:
+        vetted(record.study, lab.shelf)
+        obstacle = None
+    except UsageError as error:
+        obstacle = error.message
+    title = f"Results for {briefly([source.name for source in record.inputs]) or 'no input'}"
+    return _show(lab, document, "runs", name, title=title, command=command(record.study), run=name, obstacle=obstacle)
+
+
+@router.get("/runs/{name}/files/{path:path}")
+def run_file(lab: TheLab, name: str, path: str) -> Response:
+    if path == "run.json":
+        return FileResponse(found := lab.history.find(name), filename=display(found.name))
+    if path in ("rows.json", "rows.csv"):
+        return _attachment(as_text(path[5:], load(lab.history.find(name)).rows(), Table([], [])).encode(), path)
+    return _download(lab.history.report(name)[1], path)
+
+
+@router.get("/compare/{one}/{other}")
+def comparison(lab: TheLab, one: str, other: str) -> Response:
+    paths, document = lab.history.comparison(one, other)
+    command = shlex.join(["cipherbench", "compare", *(display(Path(*path.parts[-2:])) for path in paths)])
+    return _show(lab, document, "compare", one, other, title=document.title, command=command)
+
+
+@router.get("/compare/{one}/{other}/files/{path:path}")
+def comparison_file(lab: TheLab, one: str, other: str, path: str) -> Response:
+    return _download(lab.history.comparison(one, other)[1], path)
+
+
+@lru_cache(2)
+def _kept(path: str) -> Document:
+    """Only the lab's own child writes here: uploads go in a folder below."""
+    document: Document = pickle.loads(Path(path).read_bytes())
+    return document
+
+
+def _result(lab: Lab, number: int) -> Document:
+    if not (path := lab.job(number).news.get("document")):
+        raise MissingError("this job has no report", "look for it in History")
+    return _kept(path)
+
+
+@router.get("/results/{number}")
+def result(lab: TheLab, number: int) -> Response:
+    job = lab.job(number)
+    return _show(lab, _result(lab, number), "results", str(number), title=job.title, command=job.command)
+
+
+@router.get("/results/{number}/files/{path:path}")
+def result_file(lab: TheLab, number: int, path: str) -> Response:
+    return _download(_result(lab, number), path)

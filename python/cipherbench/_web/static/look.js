@@ -1,0 +1,131 @@
+import { $, $$, ask, complain, latest, make, offer, sentence } from "./lab.js";
+import { picker } from "./picker.js";
+
+const PADLOCK = { id: "", name: "A padlock", kind: "built in", size: "" };
+const VIEWS = ["original", "encrypted", "decrypted"];
+const ROW_BITS = 16;
+const form = $("form");
+const files = picker({
+  many: false,
+  kinds: ["image", "dicom"],
+  extras: [PADLOCK],
+  onchange({ name }) {
+    $("#image").textContent = name;
+    redraw();
+  },
+});
+let bit = 0;
+
+function scene() {
+  const data = new FormData(form);
+  return { image: files.ids()[0], cipher: data.get("cipher"), mode: data.get("mode") ?? "" };
+}
+
+function narrow() {
+  const modes = form.cipher.selectedOptions[0].dataset.modes.split(" ").filter(Boolean), inputs = [...form.mode];
+  for (const input of inputs) offer(input, modes.includes(input.value));
+  if (modes.length && !modes.includes(form.mode.value)) form.mode.value = modes[0];
+  $("#modeless").hidden = modes.length > 0;
+}
+
+async function showPictures(answer) {
+  const notes = { original: answer.size, encrypted: `${answer.key_bits}-bit key`, decrypted: answer.decrypted ? "differs from the original" : "identical to the original" };
+  for (const view of VIEWS) {
+    Object.assign($(`#${view} img`), { src: answer[view] ?? answer.original, hidden: false });
+    $(`#${view} small`).textContent = notes[view];
+  }
+  Object.assign($("#standing"), { className: `tag ${answer.standing}-tag`, textContent: answer.standing });
+  $("#reason").textContent = sentence(answer.reason);
+  // A picture that was replaced meanwhile does not decode.
+  await $("#encrypted img").decode().catch(() => {});
+}
+
+function showHistograms(answer) {
+  for (const view of VIEWS) {
+    const { chart, entropy, correlation } = answer[view];
+    $(`#${view} .chart`).replaceChildren(new DOMParser().parseFromString(chart, "image/svg+xml").documentElement);
+    $(`#${view} .entropy`).textContent = entropy;
+    $(`#${view} .correlation`).textContent = correlation;
+  }
+}
+
+function showGiven(answer) {
+  const grid = $("#given");
+  // The inputs are kept, so that the focus is.
+  if (grid.children.length !== answer.given.length) {
+    const input = (at) => make("input", { type: "radio", name: "bit", value: at, ariaLabel: `Bit ${at + 1}` });
+    grid.replaceChildren(...[...answer.given].map((_, at) => make("label", {}, input(at), make("span", { ariaHidden: "true" }))));
+  }
+  $$("input", grid).forEach((input, at) => {
+    Object.assign(input, { checked: at === answer.bit, disabled: !answer.usable.includes(at) });
+    input.nextSibling.textContent = input.disabled ? "·" : answer.given[at] ^ input.checked;
+  });
+  const parity = answer.usable.length < answer.given.length ? " Dots are parity bits, which the cipher ignores." : "";
+  $("#given-note").textContent = `Bit ${answer.bit + 1} is flipped.${parity}`;
+}
+
+function showFlip(answer, target) {
+  const output = target === "ciphertext" ? "decrypted" : "encrypted";
+  $("#given-title").textContent = target === "key" ? "The key" : `A block from the middle of the ${target}`;
+  showGiven(answer);
+  $("#rejected").hidden = !answer.rejected;
+  for (const part of $$(".outcome")) part.hidden = Boolean(answer.rejected);
+  if (answer.rejected) return;
+  const changed = [...answer.changed].map(Number), count = changed.filter(Boolean).length;
+  $("#output-title").textContent = `${target === "key" ? "A" : "That"} block, ${output}`;
+  $("#output").replaceChildren(...changed.map((lit, at) => make("span", { className: lit ? "lit" : "" }, answer.output[at])));
+  const lesson = count === 1 ? "Here the data is only XORed with a keystream, so the block changes in that bit alone." : "In an avalanche, about half do.";
+  $("#output-note").replaceChildren(make("b", {}, `${count} of ${changed.length} bits changed.`), ` ${lesson}`);
+  Object.assign($("#map"), { src: answer.map, hidden: false });
+  const share = answer.share < 0.001 ? "under 0.1%" : `${(100 * answer.share).toFixed(1)}%`;
+  $("#map-note").replaceChildren(make("b", {}, `${answer.total} changed`), ` (${share}), where it is lit. NPCR ${answer.npcr}, UACI ${answer.uaci}.`);
+}
+
+async function drawFlip(outdated) {
+  const target = form.elements.target.value;
+  const answer = await ask("GET", "/api/look/flip", { query: { ...scene(), target, bit } });
+  if (!outdated()) showFlip(answer, target);
+}
+
+function report(problem) {
+  complain(problem);
+  $("#scene").hidden = $("#avalanche").hidden = Boolean(problem);
+}
+
+const reflip = latest((outdated) => drawFlip(outdated).catch(report));
+// The pictures come first, and the rest is asked for only if they are still wanted.
+const redraw = latest(async (outdated) => {
+  const query = scene();
+  try {
+    const answer = await ask("GET", "/api/look/pictures", { query });
+    report(null);
+    form.style.setProperty("--shape", Math.min(2, Math.max(0.9, answer.shape)));
+    await showPictures(answer);
+    if (!outdated()) showHistograms(await ask("GET", "/api/look/histograms", { query }));
+    if (!outdated()) reflip();
+  } catch (problem) {
+    report(problem);
+  }
+});
+
+form.onchange = ({ target }) => {
+  if (target.name === "bit") bit = Number(target.value);
+  if (["bit", "target"].includes(target.name)) return reflip();
+  narrow();
+  redraw();
+};
+form.onsubmit = (event) => event.preventDefault();
+// Up and down move by a row. A click with the pointer ends the choice of a picture; the arrow keys go on browsing.
+$("#given").onkeydown = (event) => {
+  const step = { ArrowUp: -ROW_BITS, ArrowDown: ROW_BITS }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const next = $$("#given input")[Number(event.target.value) + step];
+  next?.focus();
+  next?.click();
+};
+$(".entries").onclick = ({ target, detail }) => {
+  if (detail && target.closest("li:not(.folder) label")) $(".menu").open = false;
+};
+narrow();
+redraw();

@@ -1,0 +1,118 @@
+// Browsing the served folder, and adding files.
+import { $, UNREACHABLE, ask, complain, make } from "./lab.js";
+
+function upload(file, onprogress) {
+  return new Promise((resolve, reject) => {
+    // fetch cannot report how much it has sent.
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    request.open("PUT", `/api/added?${new URLSearchParams({ name: file.name })}`);
+    request.upload.onprogress = onprogress;
+    request.onload = () => (request.status === 200 ? resolve(request.response) : reject(request.response ?? UNREACHABLE));
+    request.onerror = () => reject({ error: `${file.name} could not be added`, hint: "check that the lab is running and the disk has room" });
+    request.send(file);
+  });
+}
+
+// `chosen` maps ids to entries. With `kinds`, only such files are listed; `extras` stand before them.
+export function picker({ many = true, kinds, extras = [], onchange = () => {} }) {
+  const root = $(".picker"), list = $(".entries", root), status = $(".drop span", root), problem = $(".problem", root);
+  const invitation = status.textContent, chosen = new Map(extras.slice(0, 1).map((entry) => [entry.id, entry]));
+  let here = "folder";
+
+  const link = (text, onclick, ariaLabel = null) => make("button", { type: "button", className: "link", onclick, ariaLabel }, text);
+  const guarded = (work) => async (...given) => {
+    complain(null, problem);
+    await work(...given).catch((fault) => complain(fault, problem));
+  };
+
+  function choose(entry, wanted = true) {
+    if (wanted && !many) chosen.clear();
+    if (wanted) chosen.set(entry.id, entry);
+    else chosen.delete(entry.id);
+    onchange(entry);
+  }
+
+  const enter = guarded(async (entry) => {
+    await show(entry.id);
+    list.scrollTop = 0;
+    ($("input, button", list) ?? $(".trail button", root))?.focus();
+  });
+  const remove = guarded(async (entry) => {
+    await ask("DELETE", "/api/added", { query: { file: entry.id } });
+    if (chosen.has(entry.id)) extras.length ? choose(extras[0]) : choose(entry, false);
+    await show();
+  });
+
+  function line(entry) {
+    const folder = entry.kind === "folder", added = entry.id.startsWith("added/");
+    const box = make("input", { type: many ? "checkbox" : "radio", name: "picked", checked: chosen.has(entry.id) });
+    box.oninput = box.onchange = (event) => {
+      event.stopPropagation();
+      if (event.type === "change") choose(entry, box.checked);
+    };
+    const label = make("label", { title: entry.name }, many || !folder ? box : "", make("span", { className: "name" }, entry.name));
+    if (folder && !many) label.onclick = () => enter(entry);
+    if (!folder) label.append(make("small", {}, added ? "added" : entry.kind), make("small", { className: "size" }, entry.size));
+    const item = make("li", { className: folder ? "folder" : "" }, label);
+    if (folder && entry.id !== here) item.append(link("Open", () => enter(entry), `Open ${entry.name}`));
+    if (added) item.append(link("Remove", () => remove(entry), `Remove ${entry.name}`));
+    return item;
+  }
+
+  async function show(folder = here) {
+    const { trail, entries, added, more } = await ask("GET", "/api/files", { query: { folder } });
+    const current = trail.pop();
+    here = current.id;
+    $(".trail", root).replaceChildren(...trail.flatMap((entry) => [link(entry.name, () => enter(entry)), " / "]), make("b", {}, current.name));
+    const fitting = (entry) => !kinds || entry.kind === "folder" || kinds.includes(entry.kind);
+    const found = entries.filter(fitting);
+    const whole = many && found.length ? [{ ...current, name: `All of ${current.name}` }] : [];
+    const listed = [...extras, ...added.filter(fitting), ...whole, ...found];
+    // What was chosen in another folder stays in sight.
+    const elsewhere = [...chosen.values()].filter(({ id }) => !listed.some((entry) => entry.id === id));
+    list.replaceChildren(...[...elsewhere, ...listed].map(line));
+    const note = more ? `${more.toLocaleString("en")} more are not listed` : found.length ? "" : `This folder has no ${kinds ? "pictures" : "files"}. Add one below.`;
+    if (note) list.append(make("li", { className: "nothing" }, note));
+  }
+
+  const add = guarded(async (files) => {
+    try {
+      for (const file of many ? files : files.slice(0, 1)) {
+        const { limit, limitText } = root.dataset;
+        if (file.size > limit) throw { error: `${file.name} is over ${limitText}, the limit for a file`, hint: "serve the folder that holds it instead" };
+        choose(await upload(file, ({ loaded, total }) => (status.textContent = `Adding ${file.name}: ${Math.floor((100 * loaded) / total)}%`)));
+      }
+    } finally {
+      status.textContent = invitation;
+      await show();
+      list.scrollTop = 0;
+    }
+  });
+
+  const input = $("[type=file]", root);
+  input.multiple = many;
+  input.oninput = (event) => event.stopPropagation();
+  input.onchange = (event) => {
+    event.stopPropagation();
+    add([...input.files]);
+    input.value = "";
+  };
+  // A file may be dropped anywhere on the page.
+  document.ondragover = (event) => {
+    event.preventDefault();
+    root.classList.add("over");
+  };
+  document.ondragleave = () => root.classList.remove("over");
+  document.ondrop = (event) => {
+    event.preventDefault();
+    root.classList.remove("over");
+    root.closest("details")?.setAttribute("open", "");
+    const { items, files } = event.dataTransfer;
+    if (![...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) add([...files]);
+    else complain({ error: "a folder cannot be dropped", hint: "drop the files in it, or serve that folder" }, problem);
+  };
+
+  const refresh = guarded(() => show());
+  refresh();
+  return { chosen, refresh, ids: () => [...chosen.keys()] };
+}
