@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cipherbench._papers.api import Replication, replicate
     from cipherbench._recommend.advice import recommend
     from cipherbench._run import Run, load
+    from cipherbench._web.server import serve
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "load",
     "recommend",
     "replicate",
+    "serve",
 ]
 
 # Loaded on first use, so that `--help` does not wait for NumPy.
@@ -55,6 +57,7 @@ _HOMES = {
     "bench": "_api",
     "load": "_run",
     "recommend": "_recommend.advice",
+    "serve": "_web.server",
     "Replication": "_papers.api",
     "replicate": "_papers.api",
     "diagnose": "_crypt.diagnosis",

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from cipherbench import __version__
-from cipherbench._cli import analyze, bench, compare, crypt, listing, recommend, replicate, report
+from cipherbench._cli import analyze, bench, compare, crypt, listing, recommend, replicate, report, serve
 from cipherbench._errors import CipherbenchError, UsageError
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ app.command("recommend")(recommend.command)
 app.command("encrypt")(crypt.encrypt)
 app.command("decrypt")(crypt.decrypt)
 app.command("replicate")(replicate.command)
+app.command("serve")(serve.command)
 
 
 def _print_version(wanted: bool) -> None:
