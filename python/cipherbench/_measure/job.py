@@ -34,6 +34,7 @@ class Job:
         self._windows: list[Span] = []
         self._span_bytes = 0
         self._covered = (0, 0)
+        self._expected: dict[Span, bytes] = {}
         self._paces: deque[float] = deque(maxlen=5)
 
     @property
@@ -216,14 +217,17 @@ class Job:
     def _time_cold(self, span: Span) -> Timing:
         driver, case = self.driver, self.case
         message = self._message(span)
-        if case.operation == "encrypt":
-            expected = driver.stage.digest(driver.ciphertext(*span))
-        else:
-            expected = recovered(driver, driver.plaintext(*span, staged=True))
+        if span not in self._expected:
+            self._expected[span] = (
+                driver.stage.digest(driver.ciphertext(*span))
+                if case.operation == "encrypt"
+                else recovered(driver, driver.plaintext(*span, staged=True))
+            )
         with driver.crew.fresh(case.provider) as worker:
             watch = MemoryWatch(worker.pid)
             output, timing = driver.transform(case.operation, message, cold=worker)
             self.record.peak_memory_bytes = max(watch.rise(), self.record.peak_memory_bytes or 0)
-        if driver.stage.digest(output) != expected:
+        if driver.stage.digest(output) != self._expected[span]:
             raise FailedError("its output in a fresh process differs from its checked output")
+        driver.stage.give_back(output[0].at)
         return timing
