@@ -148,3 +148,9 @@ def test_what_cannot_be_measured_inside_a_folder_is_skipped_with_a_note(tmp_path
         "loop",
         "pipe",
     ]
+
+
+def test_a_fault_in_a_study_file_names_its_line(tmp_path):
+    (tmp_path / "bad.toml").write_text('# seed = 1\nciphers = [\n  "aes",\n]\n\n  "threads" = "many"\nseed = 1\n')
+    with pytest.raises(UsageError, match=r"bad\.toml, line 6: threads"):
+        load_study(tmp_path / "bad.toml")

@@ -56,8 +56,9 @@ def command(
     All five take about a quarter of an hour. If interrupted, the same command goes on from where it stopped. Exit
     status: 0 if done, whatever the verdicts; 1 if a case failed; 2 for wrong usage or input.
     """
+    from cipherbench._files import display
     from cipherbench._papers.api import RUNS, Replication, replicate
-    from cipherbench._present.terminal import console, tell
+    from cipherbench._present.terminal import console, plain, tell
     from cipherbench._report.output import check_outputs
 
     options: dict[str, Any] = {
@@ -90,6 +91,8 @@ def command(
     except KeyboardInterrupt:
         tell("note", "interrupted; the same command goes on from here")
         raise typer.Exit(_INTERRUPTED) from None
+    if not kept:
+        console(stderr=True).print(plain(f"Saved to {display(done.path)}"), soft_wrap=True)
     if form == "table":
         console().print(done._screen())
     else:

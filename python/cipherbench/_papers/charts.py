@@ -8,7 +8,7 @@ import altair as alt
 
 from cipherbench._papers.model import UNITS, Exhibit
 from cipherbench._papers.paper import Measure, Slot, by_data, parse_measure
-from cipherbench._papers.result import NAMES, SOURCES, Result
+from cipherbench._papers.result import ORIGINS, SOURCES, Result
 from cipherbench._papers.tables import Row, cell, data_rows, file_rows, heading
 from cipherbench._report.axes import Axis, plain, shorten
 from cipherbench._report.drawing import Chart
@@ -39,7 +39,7 @@ def _panels(points: Sequence[Point], draw: Callable[[Sequence[Point]], Sequence[
     panels = [
         alt.LayerChart(
             layer=list(draw([point for point in points if point["source"] == source])),
-            title=NAMES[source].capitalize(),
+            title=ORIGINS[source].capitalize(),
             width=2 * WIDTH // max(2, len(sources)) - _AXIS,
             height=_HEIGHT,
         )
@@ -102,8 +102,8 @@ def _plans(result: Result, exhibit: Exhibit, slots: Sequence[Slot]) -> Iterator[
     if exhibit.layout == "each cipher":
         title = heading(result, measures[0]._replace(operation="both"))
         for cipher in ciphers:
-            found = [x for row in rows for m in measures for x in points(row, cipher, m, x=row.title, measure=str(m))]
-            yield cipher, found, partial(_bars, title, "measure")
+            found = [x for row in rows for m in measures for x in points(row, cipher, m, x=row.title, series=str(m))]
+            yield cipher, found, partial(_bars, title, "series")
         return
     for measure in measures:
         title, which = heading(result, measure), [f"{measure.operation}ion"] * (len(measures) > 1)

@@ -84,10 +84,26 @@ def _bounds(check: model.Ratio | model.SizeRatio) -> tuple[float, float]:
     return within(check.about, check.margin or 0) if check.about else (check.at_least or 0, math.inf)
 
 
-def _order(check: model.Order, scope: _Scope) -> Comparisons:
+def _tiers(check: model.Order, scope: _Scope) -> tuple[list[list[str]], str]:
+    """The check's tiers with one more for the ciphers that it leaves out, and what they are ranked by."""
     tiers = [scope.readings.paper.among(tier) for tier in check.ranking]
-    tiers.append([cipher for cipher in scope.ciphers if not any(cipher in tier for tier in tiers)])
-    metric = "speed" if check.by == "time" else "throughput"
+    rest = [cipher for cipher in scope.ciphers if not any(cipher in tier for tier in tiers)]
+    return [*tiers, rest], "speed" if check.by == "time" else "throughput"
+
+
+def measured_order(check: model.Order, readings: Readings) -> str:
+    """By the medians, whether or not the gaps are certain."""
+    tiers, metric = _tiers(check, scope := _Scope(check, readings))
+    orders = []
+    for operation in scope.operations:
+        sides = (_Side("", scope.slots, cipher, operation) for tier in tiers for cipher in tier)
+        speeds = {side.cipher: float(np.median(scope.values(side, metric))) for side in sides}
+        orders.append(f"{_DOING[operation]}: {', '.join(sorted(speeds, key=speeds.__getitem__, reverse=True))}")
+    return f"Fastest first, {'; '.join(orders)}."
+
+
+def _order(check: model.Order, scope: _Scope) -> Comparisons:
+    tiers, metric = _tiers(check, scope)
     for operation in scope.operations:
         for faster, slower in itertools.combinations(tiers[::-1] if check.slowest_first else tiers, 2):
             for one, other in itertools.product(faster, slower):
@@ -169,7 +185,9 @@ def _energy(check: model.Energy, scope: _Scope) -> Comparisons:
     """A case has one reading of energy, so the pairs are files, not rounds."""
 
     def joules(cipher: str, operation: str) -> Floats:
-        found = [each.case.joules_per_byte for each in scope.readings.estimates(scope.slots, cipher, operation)]
+        # A small scale can leave one file standing for several, and it counts once.
+        estimates = dict.fromkeys(scope.readings.estimates(scope.slots, cipher, operation))
+        found = [each.case.joules_per_byte for each in estimates]
         if not all(found):
             cold = scope.readings.run.study.cold[0]
             why = "energy is not read in cold runs" if cold else "this machine has no readable energy counter"

@@ -9,7 +9,7 @@ from cipherbench._papers.factors import Meeting
 from cipherbench._papers.kept import PICTURES, Kept
 from cipherbench._papers.model import WAYS, Exhibit
 from cipherbench._papers.overview import headline, verdict_table
-from cipherbench._papers.result import NAMES, PUBLISHED, Result
+from cipherbench._papers.result import NAMES, ORIGINS, PUBLISHED, Result
 from cipherbench._papers.tables import tables
 from cipherbench._present.formats import Table
 from cipherbench._report import methods
@@ -37,7 +37,8 @@ _COURTESY = (
 _WAYS = {
     "As published": "The nearest that this machine has to the paper's runtime, mode, keys and scope.",
     "At best": "Each cipher's fastest verified implementation in a short pilot: warm, in memory, in the same mode.",
-    "Confirmed, refuted": "Every comparison that the claim needs lies within its bounds; or one lies outside them.",
+    "Confirmed": "All that the claim needs is shown to lie within its bounds.",
+    "Refuted": "Something that it needs is shown to lie outside them.",
     "Inconclusive": "The measurements show neither, or one of them failed.",
     "Untestable": "This machine cannot measure what the claim is about.",
 }
@@ -125,7 +126,7 @@ def _exhibit(result: Result, exhibit: Exhibit, index: int) -> Iterator[Block]:
             yield Note("The pictures are left out, because the image could not be decoded.")
         return
     resized = exhibit.layout != "quoted" and bool(set(paper.select(exhibit.inputs)) & set(result.resized))
-    sizes = "Our files are not all of the paper's sizes." * resized
+    sizes = "Our files differ in size from the paper's." * resized
     if exhibit.table:
         for title, ciphers, table in tables(result, exhibit):
             yield Tabular(f"{paper.name}-{title}", title, table, caption(ciphers, sizes))
@@ -150,7 +151,7 @@ def _providers(result: Result) -> Table:
 
 def _ranks(result: Result) -> Table:
     rows = [
-        [each.operation, NAMES[each.source], ", ".join(each.order)]
+        [each.operation, ORIGINS[each.source], ", ".join(each.order)]
         + (["", ""] if each.source == PUBLISHED else [f"{each.agreeing} of {each.pairs}", f"{each.tau:.2f}"])
         for each in result.rankings
     ]

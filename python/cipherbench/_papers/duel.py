@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 
 from cipherbench._papers.factors import Meeting, summary
-from cipherbench._papers.result import NAMES, SOURCES, Result
+from cipherbench._papers.result import ORIGINS, SOURCES, Result
 from cipherbench._present.formats import Table, precise
 from cipherbench._report import plots
 from cipherbench._report.axes import Axis, Label, pixels
@@ -102,7 +102,9 @@ def _by_paper(results: Sequence[Result]) -> Figure | None:
     for result in results:
         for operation in result.paper.study.operations:
             dots = [
-                plots.Dot(ratio, ratio, ratio, f"{NAMES[each.source]}: {figure(ratio)}", "", NAMES[each.source], lane)
+                plots.Dot(
+                    ratio, ratio, ratio, f"{ORIGINS[each.source]}: {figure(ratio)}", "", ORIGINS[each.source], lane
+                )
                 for lane, each in enumerate(x for x in result.rankings if x.operation == operation)
                 if {"aes", "blowfish"} <= each.speeds.keys() and (ratio := each.speeds["aes"] / each.speeds["blowfish"])
             ]
@@ -112,7 +114,7 @@ def _by_paper(results: Sequence[Result]) -> Figure | None:
     if not rows:
         return None
     axis = Axis(_RATIO, [0.5, 2, *(dot.value for row in rows for dot in row)], log=True)
-    chart = plots.dots(labels, rows, axis, [NAMES[source] for source in SOURCES])
+    chart = plots.dots(labels, rows, axis, [ORIGINS[source] for source in SOURCES])
     line = alt.Chart(data([{"one": 1}])).mark_rule(color=INK, aria=False).encode(x=alt.X("one:Q", **axis.options()))
     chart.layer = [line, *chart.layer]
     caption = f"By total time over the paper's files. Right of the line AES wins. {_STANDINGS}"

@@ -10,6 +10,7 @@ from cipherbench._present.formats import precise
 from cipherbench._results.effects import paired_ratio
 from cipherbench._results.stats import ALPHA, Floats, holm
 from cipherbench._study.model import GENERATIONS
+from cipherbench._units import figure
 
 # Stands for a bound that a claim does not set.
 _FAR = 1e12
@@ -45,7 +46,7 @@ class Outcome(NamedTuple):
     @property
     def figures(self) -> str:
         if isinstance(self.comparison.ratios, float):
-            return f"{self.value:,.7g}"
+            return f"{self.value:.9f}" if abs(self.value - 1) < 0.01 else figure(self.value, 5)
         # A reader must see on which side of a bound of 1.02 a ratio lies.
         doubt = min(self.high - self.low, self.value / 10) / 2
         places = len(precise(self.value, self.value - doubt, self.value + doubt)[0].partition(".")[2])

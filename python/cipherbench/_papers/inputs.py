@@ -1,8 +1,10 @@
 """The file that stands for each of a paper's: one of the user's, or one made to match and kept in the cache."""
 
 import math
+import re
 import secrets
 import shutil
+import zlib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -52,7 +54,9 @@ def choose_sources(paper: Paper, scale: float, seed: int, own: Sequence[Input]) 
     for slot in paper.slots:
         size = slot.size if slot in unscaled else max(round(slot.size * scale), min(slot.size, MIN_BYTES))
         size = media.possible_size(slot.format, size)
-        name = f"{slot.density}-{size}-seed{seed}-v{_EDITION}.{media.ENDINGS[slot.format]}"
+        # Two sorts of data never share a file, or a check might compare a case with itself.
+        sort = re.sub("[^a-z0-9]+", "-", slot.data.lower())[:20] + f"-{zlib.crc32(slot.data.encode()) % 4096:03x}"
+        name = f"{sort}-{slot.density}-{size}-seed{seed}-v{_EDITION}.{media.ENDINGS[slot.format]}"
         sources.setdefault(slot, Source(inputs_folder() / name, size))
     return {slot: sources[slot] for slot in paper.slots}
 

@@ -78,6 +78,13 @@ class Kept:
         record = load_record(path) if (path := self.run_path(part, name)).exists() else None
         return record if record and record.complete else None
 
+    def begun(self, part: str, name: str) -> RunRecord | None:
+        """A run to go on from, finished or not. One that cannot be read will be measured again."""
+        try:
+            return load_record(self.run_path(part, name))
+        except UsageError:
+            return None
+
 
 def _load(folder: Path) -> Manifest:
     if not os.path.exists(path := folder / MANIFEST):  # noqa: PTH110 (it never raises)

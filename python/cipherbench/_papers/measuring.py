@@ -5,6 +5,7 @@ import hashlib
 import platform
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from cipherbench import __version__
@@ -113,7 +114,8 @@ class Conductor:
     def _due(self, part: str, name: str, title: str) -> bool:
         """Count a step, and say whether it still has to be measured."""
         self._steps += 1
-        total, due = len(WAYS) * len(self.papers) + self.with_factors, not self._kept.run(part, name)
+        run = self._kept.begun(part, name)
+        total, due = len(WAYS) * len(self.papers) + self.with_factors, not (run and run.complete)
         if self.progress:
             line = f"[{self._steps}/{total}] {title}" + ": measured before the interruption" * (not due)
             console(stderr=True).print(plain(line, "bold"), soft_wrap=True)
@@ -165,11 +167,30 @@ class Conductor:
         # Left unnamed, the default providers are passed over where they are not installed.
         providers = [*DEFAULT_PROVIDERS, *self.common.providers] if self.common.providers else []
         study = best.updated({"paths": [], "sizes": _PILOT_BYTES, "providers": providers, "effort": "quick"})
-        return choice.fastest(self._kept.run(paper.name, "pilot") or self._conduct(paper.name, "pilot", study, None))
+        pilot = self._kept.begun(paper.name, "pilot")
+        # A kept pilot is a file, and a file may not name a library to load.
+        if not (
+            pilot
+            and pilot.complete
+            and {case.provider for case in pilot.cases} <= {x.name for x in find_providers(providers)}
+        ):
+            self._kept.run_path(paper.name, "pilot").unlink(missing_ok=True)
+            pilot = self._conduct(paper.name, "pilot", study, None)
+        return choice.fastest(pilot)
 
     def _conduct(self, part: str, name: str, study: Study, select: Callable[[Case], bool] | None) -> RunRecord:
-        (path := self._kept.run_path(part, name)).unlink(missing_ok=True)
-        run = conduct(study, Journal(path), progress=self.progress, observers=self.observers, select=select)
+        path = self._kept.run_path(part, name)
+        journal = Journal(path, in_place=True)
+        measure = partial(conduct, study, journal, progress=self.progress, observers=self.observers, select=select)
+        earlier = self._kept.begun(part, name)
+        try:
+            run = measure(resume=earlier)
+        except UsageError as refusal:
+            if not earlier:
+                raise
+            if self.progress:
+                tell("note", f"{refusal.message}; this step starts again")
+            run = measure()
         if not (run.path and run.complete):
             cause = "could not be saved" if run.complete else "was not finished"
             raise CipherbenchError(f"{display(path)} {cause}", "give the same command again to go on")

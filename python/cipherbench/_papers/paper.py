@@ -132,11 +132,15 @@ class Paper:
 
     def select(self, names: Sequence[str]) -> list[Slot]:
         """The slots that `names` mean, in that order."""
-        for name in names:
-            if not any(name in (slot.data, slot.label) for slot in self.slots):
-                raise unknown("input", name, dict.fromkeys(x for slot in self.slots for x in (slot.data, slot.label)))
-        chosen = [slot for name in names for slot in self.slots if name in (slot.data, slot.label)]
+        chosen = [slot for name in map(self._input, names) for slot in self.slots if name in (slot.data, slot.label)]
         return list(dict.fromkeys(chosen)) or self.slots
+
+    def _input(self, name: str) -> str:
+        """A slot's label or a sort of data, as `paper.toml` spells it."""
+        known = {spelled.lower(): spelled for slot in self.slots for spelled in (slot.data, slot.label)}
+        if name.lower() not in known:
+            raise unknown("input", name, known.values())
+        return known[name.lower()]
 
     def among(self, names: Sequence[str]) -> list[str]:
         """The ciphers that `names` mean."""
@@ -191,7 +195,7 @@ class Paper:
             if not (1 if inputs.format == "text" else 2 * KIB) <= length <= MAX_BYTES:
                 raise UsageError(f"no {inputs.format} file of {stated} can be made", "give from 2 KB to 1024 MB")
             slot = Slot(inputs.data, stated, round(length), inputs.format, inputs.density, recipes)
-            if any(other.label == slot.label for other in self.slots):
+            if any(other.label.lower() == slot.label.lower() for other in self.slots):
                 raise UsageError(f"{slot.label} is listed twice", "remove one")
             self.slots.append(slot)
 
@@ -249,7 +253,7 @@ class Paper:
             label += f" {_stated(_number(row['size']), size_unit)}"
         quoted = [each.where.lower() for each in self.about.exhibits if each.layout == "quoted"]
         if row["where"].lower() not in quoted:
-            self.select([label])
+            label = self._input(label)
         _number(row["value"])
         return Printed(row["where"], self.among([row["cipher"]])[0], measure, label, row["value"])
 

@@ -16,7 +16,9 @@ from cipherbench._results.doubts import doubts
 
 PUBLISHED = "published"
 SOURCES = (PUBLISHED, *WAYS)
-NAMES = {PUBLISHED: "the paper", "as-published": "as published", "at-best": "at best"}
+NAMES = {way: way.replace("-", " ") for way in WAYS}
+# Beside the paper's figures, "as published" alone would be taken for them.
+ORIGINS = {PUBLISHED: "the paper's"} | {way: f"ours, {name}" for way, name in NAMES.items()}
 
 
 class Ranking(NamedTuple):
@@ -62,9 +64,10 @@ class Result:
         """Where the replication departs from the paper's set-up."""
         own = [slot for slot in self.paper.slots if (file := self.record.files.get(slot.label)) and file.own]
         if shrunk := [slot for slot in self.resized if slot not in own]:
+            cold = "; a cold start weighs more on small files, so ranks can differ too" * self.paper.study.cold[0]
             yield (
                 f"{len(shrunk)} of the {len(self.paper.slots)} inputs were shrunk, at scale {self.record.scale:g}, "
-                "so their times cannot be held against the paper's; throughputs and ranks can"
+                f"so their times are not comparable with the paper's{cold}"
             )
         if self.record.scale < 1 and (whole := self.paper.unscaled):
             yield f"{len(whole)} of the inputs kept their full size, since a claim names it"
@@ -72,7 +75,7 @@ class Result:
             yield f"your own files stand for {', '.join(slot.label for slot in own)}"
         for cipher, pick in self.record.picks.get(WAYS[0], {}).items():
             if pick.stand_in:
-                yield f"{pick.provider} stands in for {cipher}, since {pick.reason}"
+                yield f"the stand-in for {cipher} is {pick.provider}, since {pick.reason}"
 
     def warnings(self) -> Iterator[str]:
         for way, readings in self.ways.items():

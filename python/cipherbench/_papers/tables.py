@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cipherbench._papers.model import UNITS, WAYS, Exhibit
 from cipherbench._papers.paper import Measure, Slot, by_data, parse_measure
 from cipherbench._papers.readings import MissingError
-from cipherbench._papers.result import NAMES, PUBLISHED, SOURCES, Result
+from cipherbench._papers.result import NAMES, ORIGINS, PUBLISHED, SOURCES, Result
 from cipherbench._present.formats import Table, precise
 from cipherbench._units import figure
 
@@ -74,7 +74,7 @@ class _Builder:
         for source in SOURCES:
             cells = [cell(self.result, source, row, *each) for each in wanted]
             if any(cells) or source != PUBLISHED:
-                yield [row.title, *more, NAMES[source], *self.size(row, source), *map(_text, cells)]
+                yield [row.title, *more, ORIGINS[source], *self.size(row, source), *map(_text, cells)]
 
     def size(self, row: Row, source: str) -> list[str]:
         if not self.sized or len(row.slots) > 1:

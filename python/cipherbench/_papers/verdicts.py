@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from cipherbench._papers.checks import comparisons
+from cipherbench._papers.checks import comparisons, measured_order
 from cipherbench._papers.evidence import Outcome, judge
 from cipherbench._papers.model import Check, Claim
 from cipherbench._papers.readings import MissingError, Readings
@@ -55,7 +55,9 @@ def _parts(check: Check, readings: Readings) -> Iterator[_Part]:
     operations = check.operations or readings.paper.study.operations
     for part in [check.model_copy(update={"operations": [each]}) for each in operations] if one_suffices else [check]:
         try:
-            yield _weigh(judge(comparisons(part, readings), one_suffices), one_suffices)
+            found = _weigh(judge(comparisons(part, readings), one_suffices), one_suffices)
+            order = f"{measured_order(part, readings)} " if part.kind == "order" else ""
+            yield found._replace(evidence=order + found.evidence)
         except MissingError as lack:
             yield _Part(lack.verdict, f"It was not tested: {lack}.")
 

@@ -1,0 +1,49 @@
+"""Papers and replications on invented time."""
+
+import shutil
+
+import numpy as np
+
+from cipherbench._papers.kept import FileRecord, Kept, Manifest, PaperRecord, Pick
+from cipherbench._papers.model import WAYS
+from cipherbench._papers.paper import Paper
+from cipherbench._results.record import CaseRecord, InputRecord
+from simulated import simulated
+
+
+def invented_run(paper, rate, *, noise=0.002, rounds=100, edit=lambda case: None):
+    """`rate(slot, recipe, operation)` gives MB/s, or an array with the MB/s of each round."""
+    random, cases = np.random.default_rng(0), []
+    for slot in paper.slots:
+        for recipe in slot.recipes:
+            for operation in paper.study.operations:
+                times = 1e12 / (rate(slot, recipe, operation) * random.lognormal(0, noise, rounds))
+                case = {"host": "bench", "provider": "native", "cipher": recipe.cipher.name, "mode": recipe.mode}
+                case |= {"key_bits": recipe.key_bits, "padding": recipe.padding, "operation": operation}
+                case |= {"input": slot.label, "scope": "memory", "cold": False, "threads": 1, "call_size": 65536}
+                case |= {"standing": recipe.standing, "status": "ok", "bytes": slot.size}
+                case |= {"output_bytes": recipe.output_bytes(slot.size, 65536)}
+                case |= {"samples": [[10**9, round(ns), round(ns), None] for ns in times]}
+                edit(case)
+                cases.append(CaseRecord(**case))
+    inputs = [
+        InputRecord(name=slot.label, kind="text", files=1, bytes=slot.size, measured_bytes=slot.size, sha256="00")
+        for slot in paper.slots
+    ]
+    return simulated(rounds=1)._record.model_copy(update={"cases": cases, "inputs": inputs})
+
+
+def invented_files(paper, compressed=(1, 3)):
+    return {slot.label: FileRecord(name=slot.label, bytes=slot.size, compressed=compressed) for slot in paper.slots}
+
+
+def invented_folder(folder, source, rate):
+    """A finished replication of the paper at `source`, with the same speeds both ways."""
+    paper = Paper(shutil.copytree(source, folder / source.name))
+    picks = {way: {cipher: Pick(provider="native") for cipher in paper.ciphers} for way in WAYS}
+    record = PaperRecord(name=paper.name, scale=1, files=invented_files(paper), picks=picks)
+    kept = Kept(folder, Manifest(key="", command="cipherbench replicate", effort="normal", papers=[record]))
+    for way in WAYS:
+        invented_run(paper, lambda *case: rate(paper, *case), noise=0, rounds=20).save(kept.run_path(paper.name, way))
+    kept.save()
+    return folder
