@@ -140,7 +140,7 @@ def replicate(
     common = Study().updated({"effort": effort, "seed": seed, "paths": inputs or None, "providers": providers})
     all_five = {paper.name for paper in chosen} >= set(BUILT_IN)
     factors = all_five if factors is None else factors
-    words = ["cipherbench", "replicate", *(display(name) for name in _listed(papers))]
+    words = ["cipherbench", "replicate", *(display(os.fspath(name)) for name in _listed(papers))]
     words += [] if scale is None else ["--scale", f"{scale:g}"]
     words += ["--effort", common.effort] * (common.effort != "normal") + ["--seed", str(common.seed)] * bool(
         common.seed

@@ -45,7 +45,7 @@ def _panels(points: Sequence[Point], draw: Callable[[Sequence[Point]], Sequence[
         )
         for source in sources
     ]
-    return alt.HConcatChart(hconcat=panels, spacing=14).resolve_scale(color="shared", shape="shared", opacity="shared")
+    return alt.HConcatChart(hconcat=panels, spacing=14)
 
 
 def _legend(ciphers: Sequence[str], markers: bool) -> dict[str, Any]:

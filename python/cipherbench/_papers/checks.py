@@ -46,15 +46,17 @@ class _Scope:
         values = self.readings.rounds(side.slots, side.cipher, measure, side.bits)
         return 1 / values if metric == "speed" else values
 
-    def compare(self, label: str, one: _Side, other: _Side, metric: str, *bounds: float) -> Comparison:
+    def compare(
+        self, label: str, one: _Side, other: _Side, metric: str, low: float, high: float = math.inf
+    ) -> Comparison:
         cases = [each.case for side in (one, other) for each in self.readings.estimates(*side[1:])]
         # One cipher runs the same compiled code on every file.
         jit = any(case.jit for case in cases) and one[2:] != other[2:]
-        return Comparison(label, self.values(one, metric) / self.values(other, metric), *bounds)._replace(jit=jit)
+        return Comparison(label, self.values(one, metric) / self.values(other, metric), low, high, jit)
 
-    def race(self, one: str, other: str, operation: str, metric: str, *bounds: float) -> Comparison:
+    def race(self, one: str, other: str, operation: str, metric: str, low: float, high: float = math.inf) -> Comparison:
         first, second = (_Side(cipher, self.slots, cipher, operation) for cipher in (one, other))
-        return self.compare(f"speed of {one} over {other} ({_DOING[operation]})", first, second, metric, *bounds)
+        return self.compare(f"speed of {one} over {other} ({_DOING[operation]})", first, second, metric, low, high)
 
     def levels(self, factor: str) -> Iterator[tuple[str, list[_Side]]]:
         """Sides that differ in `factor` alone, in its order, under the words for what they share."""

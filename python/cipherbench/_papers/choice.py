@@ -45,7 +45,8 @@ def nearest(paper: Paper) -> dict[str, Pick]:
     picks = {}
     with Crew(map(Provider, candidates)) as crew:
         for cipher in paper.ciphers:
-            recipes, reasons = [recipe for recipe in paper.recipes if recipe.cipher.name == cipher], []
+            recipes = [recipe for recipe in paper.recipes if recipe.cipher.name == cipher]
+            reasons: list[str] = []
             for provider in candidates:
                 if not (reason := lack(crew, provider, recipes, paper.study)):
                     stands_in = provider not in paper.runtimes

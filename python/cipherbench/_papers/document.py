@@ -119,9 +119,9 @@ def _exhibit(result: Result, exhibit: Exhibit, index: int) -> Iterator[Block]:
         paths = {name: paper.folder / f"{index}-{name}.png" for name in PICTURES}
         if all(map(Path.is_file, paths.values())):
             pictures = [Picture(name, path.read_bytes()) for name, path in paths.items()]
-            ciphers = paper.among(exhibit.ciphers)[:1]
-            remark = f"The image is not the paper's. Its decoded pixels went through {ciphers[0]}, in the study's mode."
-            yield Gallery(f"{paper.name}-{exhibit.title}", exhibit.title, pictures, caption(ciphers, remark))
+            cipher = paper.among(exhibit.ciphers)[0]
+            remark = f"The image is not the paper's. Its decoded pixels went through {cipher}, in the study's mode."
+            yield Gallery(f"{paper.name}-{exhibit.title}", exhibit.title, pictures, caption([cipher], remark))
         else:
             yield Note("The pictures are left out, because the image could not be decoded.")
         return

@@ -49,7 +49,8 @@ def blocks(results: Sequence[Result], meetings: Sequence[Meeting]) -> Iterator[B
 
 def _chart(meetings: Sequence[Meeting]) -> alt.LayerChart:
     heads: list[dict[str, Any]] = []
-    rows, y = [], 0.0
+    rows: list[dict[str, Any]] = []
+    y = 0.0
     for each in meetings:
         if not heads or heads[-1]["text"] != each.step.panel:
             y += _PITCH * 1.6

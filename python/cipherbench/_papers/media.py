@@ -65,7 +65,7 @@ class _Source:
             phase = self.seed % 97 + 2.0 * number
             ridge = 0.36 + 0.15 * number + 0.07 * np.sin((9 - number) * x + phase) + 0.02 * np.sin(23 * x + phase)
             image[y > ridge] = shade
-        return image + (self.noise(image.size) >> 4).reshape(image.shape)
+        return np.asarray(image + (self.noise(image.size) >> 4).reshape(image.shape), np.uint8)
 
     def strips(self, width: int, height: int) -> Iterator[NDArray[np.uint8]]:
         step = max(1, MIB // (3 * width))

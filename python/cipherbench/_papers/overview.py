@@ -47,7 +47,7 @@ def verdict_table(results: Sequence[Result]) -> Table:
 def screen(results: Sequence[Result], meetings: Sequence[Meeting], effort: str) -> Iterator[RenderableType]:
     for result in results:
         table = verdict_table([result])
-        rows = ([number, text, *(plain(x, _STYLES[x]) for x in verdicts)] for _, number, text, *verdicts in table.rows)
+        rows = ([plain(cell, _STYLES.get(cell, "")) for cell in row[1:]] for row in table.rows)
         shown = grid(["", "claim", *table.columns[3:]], rows, [""])
         shown.expand, shown.columns[1].ratio = True, 1
         for column in shown.columns[2:]:

@@ -205,8 +205,8 @@ class Paper:
             "ciphers": self.among,
             "cipher": lambda name: self.among([name]),
             "ranking": lambda tiers: [self.among(tier) for tier in tiers],
-            "operations": lambda names: [self._check_operation(name) for name in names],
-            "measures": lambda names: [self._check_operation(parse_measure(name).operation) for name in names],
+            "operations": lambda names: [self._operation(name) for name in names],
+            "measures": lambda names: [self._operation(parse_measure(name).operation) for name in names],
             "footer": lambda names: [choose("footer", name, ("average", "throughput")) for name in names],
         }
         for field, look_up in lookups.items():
@@ -214,9 +214,10 @@ class Paper:
                 with _at(file, *place, field):
                     look_up(value)
 
-    def _check_operation(self, name: str) -> None:
+    def _operation(self, name: str) -> str:
         if not ({"encrypt", "decrypt"} if name == "both" else {name}) <= set(self.study.operations):
             raise UsageError(f"the study does not measure {name!r}", "add it to the operations in study.toml")
+        return name
 
     def _check_exhibit(self, exhibit: Exhibit) -> None:
         if exhibit.layout == "quoted":

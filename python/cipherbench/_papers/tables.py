@@ -84,7 +84,9 @@ class _Builder:
         return [f"{size:,.0f} {unit}" if size >= 100 else f"{figure(size)} {unit}"]
 
     def across(self) -> Table:
-        several, body, footer = len(self.measures) > 1, [], []
+        several = len(self.measures) > 1
+        body: list[list[str]] = []
+        footer: list[list[str]] = []
         for measure in self.measures:
             named = [heading(self.result, measure)] * several
             for row in self.rows:
