@@ -4,7 +4,7 @@ import copy
 import html
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,6 +37,12 @@ class Part:
     notes: Sequence[str] = ()
     draw: Callable[[], Iterable["Block"]] | None = None
     code: str = ""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def lines(self) -> list[str]:
+        """As text, the reasons are a list. A page gives each its label."""
+        return [*(f"- {reason}" for reason in self.reasons.values()), *self.notes]
 
 
 class Analysis:
@@ -81,11 +87,12 @@ class Analysis:
         return page
 
     def _document(self) -> "Document":
-        from cipherbench._report.document import Code, Document, Note, Section, Tabular
+        from cipherbench._report.document import Code, Document, Finding, Note, Section, Tabular
 
         sections = [Section("Warnings", [Note(warning) for warning in self.warnings])]
         for part in self._parts:
             blocks: list[Block] = [Tabular(part.title, part.title, part.table)] if part.table else []
+            blocks += [Finding(reason, label=topic) for topic, reason in part.reasons.items()]
             blocks += [*part.notes, *([Code(part.code)] if part.code else []), *(part.draw() if part.draw else [])]
             sections.append(Section(part.title, blocks))
         return Document(self._title, self._subtitle, sections, {"rows.json": self._render("json").encode()})
@@ -99,14 +106,14 @@ class Analysis:
         yield plain(self._title, "bold")
         yield plain(self._subtitle, "dim")
         for part in self._parts:
-            if part.table or part.notes or part.code:
+            if part.table or part.lines or part.code:
                 yield Text()
                 yield plain(part.title, "bold underline")
             if table := part.table:
                 cells = ([plain(cell, _STYLES.get(cell, "")) for cell in row] for row in table.rows)
                 yield grid(table.columns, cells, table.numeric)
                 yield Text()
-            yield from map(plain, part.notes)
+            yield from map(plain, part.lines)
             if part.code:
                 yield Text("\n" + part.code.rstrip(), no_wrap=True, overflow="ignore")
 
@@ -125,7 +132,7 @@ class Analysis:
 
         shown = tagged("h3", self._title) + tagged("p", *(f"Warning: {warning}" for warning in self.warnings))
         for part in self._parts:
-            if body := (part.table.to_html() if part.table else "") + tagged("p", *part.notes):
+            if body := (part.table.to_html() if part.table else "") + tagged("p", *part.lines):
                 shown += tagged("h4", part.title) + body + tagged("pre", part.code)
         return shown
 
@@ -184,9 +191,9 @@ def tabulate(rows: Iterable[Row], columns: Mapping[str, Callable[[Row], str]], *
     return Table(["cipher", *names], lines, [name for name in columns if not name.startswith("<")])
 
 
-def number(field: str, form: str) -> Callable[[Row], str]:
+def number(name: str, form: str) -> Callable[[Row], str]:
     """A column of figures. A field that a row lacks does not apply to it; None is undefined."""
-    return lambda row: "-" if field not in row else "undefined" if row[field] is None else format(row[field], form)
+    return lambda row: "-" if name not in row else "undefined" if row[name] is None else format(row[name], form)
 
 
 def standing(row: Row) -> str:

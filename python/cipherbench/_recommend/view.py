@@ -30,44 +30,54 @@ def parts(rows: Sequence[Row], *, fips: bool, aes_hardware: bool) -> list[Part]:
     note += " The ranks are provisional." * best["provisional"]
     table = Table(columns, lines, ["rank", "bits", "MB/s", "95% interval"])
     return [
-        Part(title, notes=[f"- {reason}" for reason in _reasons(rows, fips, aes_hardware)]),
+        Part(title, reasons=dict(_reasons(rows, fips, aes_hardware))),
         Part("The candidates", table, [note], partial(_chart, rows)),
         Part(f"In {best['language'].title().replace('script', 'Script')}", code=best["snippet"]),
     ]
 
 
-def _reasons(rows: Sequence[Row], fips: bool, aes_hardware: bool) -> Iterator[str]:
+def _reasons(rows: Sequence[Row], fips: bool, aes_hardware: bool) -> Iterator[tuple[str, str]]:
     best, *others = rows
     cipher = CIPHERS[best["cipher"]]
-    yield f"It detects tampering ({cipher.source}), and comes from an established library."
+    yield "Safety", f"It detects tampering ({cipher.source}), and comes from an established library."
     speed = f"{figure(best['mb_per_s'])} MB/s"
     if ties := [_name(row) for row in others if row["rank"] == best["rank"]]:
-        yield f"At {speed}, no safe choice is faster here. It ties with {'; '.join(ties)}."
+        yield "Speed", f"At {speed}, no safe choice is faster here. It ties with {'; '.join(ties)}."
     elif others:
         lead = best["mb_per_s"] / others[0]["mb_per_s"]
-        yield f"At {speed}, it is the fastest safe choice here: {lead:.2f} times as fast as {_name(others[0])}."
+        yield (
+            "Speed",
+            f"At {speed}, it is the fastest safe choice here: {lead:.2f} times as fast as {_name(others[0])}.",
+        )
     else:
-        yield f"It is the only candidate here, at {speed}."
+        yield "Speed", f"It is the only candidate here, at {speed}."
     if best["slowdown"] == 1:
-        yield "Safety costs nothing: no cipher that was measured is faster."
+        yield "Price", "Safety costs nothing: no cipher that was measured is faster."
     else:
         name = best["fastest_cipher"] + "-ctr" * (best["fastest_mode"] == "ctr")
         flaw = "does not meet the constraints" if best["fastest_mode"] == "aead" else "does not detect tampering"
         flaw += ", and is our own unaudited code" * (best["fastest_provider"] == "native")
-        yield (
+        price = (
             f"Safety has a price: it takes {best['slowdown']:.2f} times as long as the fastest measured, {name} from "
             f"{best['fastest_provider']} at {figure(best['fastest_mb_per_s'])} MB/s, which {flaw}."
         )
+        yield "Price", price
     if best["cipher"] == XCHACHA:
-        yield "Its nonce is long enough to be chosen at random for any number of messages. Store it with each."
+        yield (
+            "Nonces",
+            "Its nonce is long enough to be chosen at random for any number of messages. Store it with each.",
+        )
     else:
-        yield "Never repeat a nonce under one key. With random nonces, change the key before 2^32 messages."
+        yield "Nonces", "Never repeat a nonce under one key. With random nonces, change the key before 2^32 messages."
     if fips:
-        yield "The algorithm is approved (FIPS 197, SP 800-38D). That does not vouch for the module."
+        yield "FIPS", "The algorithm is approved (FIPS 197, SP 800-38D). That does not vouch for the module."
     if not aes_hardware:
-        yield "Only the AES instructions were masked; AES was left out of libraries that cannot mask them."
+        yield "Masking", "Only the AES instructions were masked; AES was left out of libraries that cannot mask them."
         if best["cipher"] == GCM:
-            yield "Without those instructions, AES may leak its key through timing. Ask whether this library's does."
+            yield (
+                "Timing",
+                "Without those instructions, AES may leak its key through timing. Ask whether this library's does.",
+            )
 
 
 def _name(row: Row) -> str:

@@ -8,12 +8,13 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
-from cipherbench._errors import UsageError
+from cipherbench._errors import DecryptionError, UsageError, choose
 from cipherbench._files import display
+from cipherbench._papers.paper import BUILT_IN
 from cipherbench._report.methods import command
 from cipherbench._results.record import load_record
 from cipherbench._study.model import Study, real_paths
-from cipherbench._web import look
+from cipherbench._web import crypt, look
 from cipherbench._web.history import briefly
 from cipherbench._web.jobs import Job
 from cipherbench._web.lab import Lab, TheLab
@@ -50,13 +51,13 @@ def remove(lab: TheLab, file: str) -> Answer:
 
 
 @router.post("/estimate")
-def estimate(lab: TheLab, form: StudyForm) -> Answer:
+def estimate(lab: TheLab, form: StudyForm, pilot: bool = True) -> Answer:
     """A study that cannot be run is an answer here, not a failed request."""
     try:
         study = form.study(lab.shelf)
     except UsageError as error:
         return {"error": error.message, "hint": error.hint}
-    plan = lab.queue.estimate(lab.task("estimate", study=study.model_dump()))
+    plan = lab.queue.estimate(lab.task("estimate", study=study.model_dump())) if pilot else {}
     return plan | {"command": command(study), "ahead": len(lab.queue.live())}
 
 
@@ -108,6 +109,34 @@ def recommend(lab: TheLab, form: Wishes) -> Answer:
     title = f"Recommendation for {briefly([shown(lab.shelf.find(file)) for file in form.files]) or 'made-up data'}"
     line = _command_line("recommend", list(map(display, check())), form, "files")
     return _submit(lab, Job(title, line, lab.task("recommendation", options=options), check))
+
+
+class Papers(Form):
+    papers: list[str]
+    scale: str = ""
+    effort: str = "normal"
+
+
+@router.post("/replications")
+def replicate(lab: TheLab, form: Papers) -> Answer:
+    # Any other name would be read as a folder.
+    if not (papers := [choose("paper", name, BUILT_IN) for name in form.papers]):
+        raise UsageError("no paper is chosen", "choose at least one")
+    try:
+        options = {"papers": papers, "scale": float(form.scale) if form.scale else None, "effort": form.effort}
+    except ValueError:
+        raise UsageError(f"the scale cannot be {form.scale[:100]!r}", "give a fraction such as 0.1") from None
+    line = _command_line("replicate", papers, form, "papers")
+    return _submit(lab, Job(f"Replicating {briefly(papers)}", line, lab.task("replication", options=options)))
+
+
+@router.post("/crypt")
+def transform(lab: TheLab, form: crypt.CryptForm) -> Answer:
+    """A wrong passphrase is an answer too."""
+    try:
+        return crypt.transform(form, lab.shelf)
+    except DecryptionError as error:
+        return {"error": error.message, "hint": error.hint}
 
 
 @router.get(PROGRESS.removeprefix("/api"))

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from cipherbench._errors import CipherbenchError, DecryptionError, UsageError
+from cipherbench._errors import CipherbenchError, UsageError
 from cipherbench._web import actions, pages, reports
 from cipherbench._web.history import MissingError
 from cipherbench._web.jobs import BusyError
@@ -22,7 +22,6 @@ _STATUSES = {
     TooLargeError: 413,
     BusyError: 429,
     UsageError: 400,
-    DecryptionError: 400,
 }
 
 

@@ -7,6 +7,7 @@ import gc
 import json
 import os
 import pickle
+import secrets
 import signal
 import sys
 import threading
@@ -16,7 +17,7 @@ from contextlib import suppress
 from datetime import datetime
 from io import FileIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 # As on the command line, and before NumPy loads: its idle BLAS threads would spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -31,9 +32,6 @@ from cipherbench._results.record import RunRecord  # noqa: E402
 from cipherbench._study.model import Study  # noqa: E402
 from cipherbench._units import count, duration  # noqa: E402
 from cipherbench._web.standings import standings  # noqa: E402
-
-if TYPE_CHECKING:
-    from cipherbench._report.document import Document
 
 Task = dict[str, Any]
 
@@ -52,7 +50,6 @@ class _Line(Observer):
         self._free = threading.Event()
         self._free.set()
         self._due = 0.0
-        self._studies = 0
 
     def say(self, **news: object) -> None:
         with suppress(OSError):
@@ -66,10 +63,9 @@ class _Line(Observer):
         self._free.set()
 
     def planned(self, run: RunRecord, seconds: float) -> None:
-        self._studies += 1
         cases = [case for case in run.cases if case.status == "incomplete"]
         plan = f"{count(len(cases), 'case')} from {count(len({case.provider for case in cases}), 'provider')}"
-        self.say(expected=duration(seconds), plan=plan, notes=run.notes, part=self._studies, fraction=0)
+        self.say(expected=duration(seconds), plan=plan, notes=run.notes, fraction=0)
 
     def advanced(self, run: RunRecord, fraction: float) -> None:
         if not self._free.wait(_LONGEST_HOLD_SECONDS):
@@ -94,17 +90,13 @@ def _estimate(task: Task, line: _Line) -> None:
         conduct(Study(**task["study"]), observers=[line, _PlanOnly()])
 
 
-def _new_file(task: Task, ending: str) -> Path:
+def _study(task: Task, line: _Line) -> None:
     try:
         (folder := Path(task["runs"])).mkdir(exist_ok=True)
     except OSError as error:
         hint = "start `cipherbench serve` from a folder that you can write to"
         raise UsageError(f"cannot make the folder {display(task['runs'])}: {error.strerror}", hint) from None
-    return folder / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}{ending}"
-
-
-def _study(task: Task, line: _Line) -> None:
-    path = _new_file(task, ".json")
+    path = folder / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.json"
     line.say(file=path.name)
     try:
         run = conduct(Study(**task["study"]), Journal(path), observers=[line])
@@ -117,29 +109,29 @@ def _study(task: Task, line: _Line) -> None:
     line.say(run=path.name)
 
 
-def _keep(document: "Document", task: Task, line: _Line) -> None:
-    """The page is saved beside the runs, and the server gets the document for its exports."""
-    from cipherbench._report.page import to_html
+def _recommendation(task: Task, line: _Line) -> None:
+    """No file holds a recommendation, so the server gets its document."""
+    from cipherbench._recommend.advice import recommend
 
-    line.say(fraction=1, drawing=True)
-    write_whole(page := _new_file(task, f"-{task['kind']}.html"), to_html(document).encode())
-    document.attachments = {
-        name: item().encode() if callable(item) else item for name, item in document.attachments.items()
-    }
-    write_whole(kept := Path(task["scratch"], f"{page.stem}.pickle"), pickle.dumps(document))
+    document = recommend(**task["options"], progress=False, observers=[line])._document()
+    write_whole(kept := Path(task["scratch"], f"{secrets.token_hex(8)}.pickle"), pickle.dumps(document))
     line.say(document=str(kept))
 
 
-def _recommendation(task: Task, line: _Line) -> None:
-    from cipherbench._recommend.advice import recommend
+def _replication(task: Task, line: _Line) -> None:
+    from cipherbench._papers.api import replicate
 
-    _keep(recommend(**task["options"], progress=False, observers=[line])._document(), task, line)
+    def step(number: int, total: int, title: str) -> None:
+        line.say(step=f"Step {number} of {total}: {title}", steps_done=number - 1, steps=total, fraction=0, expected="")
+
+    line.say(run=replicate(**task["options"], runs=task["runs"], progress=False, observers=[line], step=step).path.name)
 
 
 _TASKS: dict[str, Callable[[Task, _Line], None]] = {
     "estimate": _estimate,
     "study": _study,
     "recommendation": _recommendation,
+    "replication": _replication,
 }
 
 

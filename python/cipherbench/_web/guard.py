@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = "127.0.0.1"
@@ -23,6 +23,12 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# It stands alone, since the style sheets are refused too.
+_REFUSAL = """<!doctype html><html lang="en"><title>Refused · cipherbench</title>
+<meta name="color-scheme" content="light dark"><meta name="viewport" content="width=device-width, initial-scale=1">
+<main style="max-width: 36rem; margin: 20vh auto; padding: 1rem; font: 1rem/1.5 system-ui, sans-serif">
+<h1 style="font-size: 1.4rem">{message}</h1><p>{hint}.</p></main></html>
+"""
 
 
 def _among(given: str, known: Iterable[str]) -> bool:
@@ -30,7 +36,7 @@ def _among(given: str, known: Iterable[str]) -> bool:
 
 
 def _refusal(message: str, hint: str, status: int = 403) -> Response:
-    return PlainTextResponse(f"error: {message}\nhint: {hint}\n", status)
+    return HTMLResponse(_REFUSAL.format(message=message.capitalize(), hint=hint.capitalize()), status)
 
 
 class Guard:
@@ -59,7 +65,7 @@ class Guard:
 
     def _answer(self, request: Request) -> Response | None:
         """The response, unless the request may go on to its route."""
-        headers, printed = request.headers, "open the address that `cipherbench serve` printed"
+        headers, printed = request.headers, "open the address that <code>cipherbench serve</code> printed"
         if (host := headers.get("host", "").lower()) not in self._hosts:
             return _refusal("the lab does not answer to this host name", printed)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
@@ -69,7 +75,7 @@ class Guard:
         if request.method == "GET" and _among(token := request.query_params.get("token", ""), self._known()):
             self._tickets.discard(token)
             # After a link from another site, a browser would follow a redirect without the new cookie.
-            response = PlainTextResponse("", headers={"Refresh": "0; url=/"}) if foreign else RedirectResponse("/", 303)
+            response = HTMLResponse("", headers={"Refresh": "0; url=/"}) if foreign else RedirectResponse("/", 303)
             response.set_cookie(self._cookie, self._session, httponly=True, samesite="strict")
             return response
         if foreign:
@@ -80,7 +86,7 @@ class Guard:
         if request.method != "PUT" and (
             "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_FORM_BYTES
         ):
-            return _refusal("the request is over 1 MiB, or does not give its length", "choose fewer files", 413)
+            return _refusal("the request is too long, or does not give its length", "choose fewer files", 413)
         return None
 
     def _known(self) -> list[str]:

@@ -72,7 +72,7 @@ class Job:
     title: str
     command: str
     task: Message
-    check: Callable[[], object]
+    check: Callable[[], object] = lambda: None
     number: int = 0
     state: Literal["waiting", "running", "done", "cancelled", "failed"] = "waiting"
     stopping: bool = False
@@ -81,6 +81,11 @@ class Job:
     @property
     def live(self) -> bool:
         return self.state in ("waiting", "running")
+
+    @property
+    def origin(self) -> str:
+        """The address of the form that makes such jobs."""
+        return {"recommendation": "/recommend", "replication": "/replicate"}.get(self.task["kind"], "/")
 
     @property
     def result(self) -> str | None:

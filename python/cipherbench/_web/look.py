@@ -27,7 +27,7 @@ Answer = dict[str, Any]
 
 _SIDE = 640
 _MAP_SIDE = 96
-_MAP_INKS = [23, 28, 38, 245, 185, 60]
+_MAP_INKS = [0, 0, 0, 245, 185, 60]
 # Each scene holds several copies of its image.
 _staging = threading.Lock()
 
@@ -46,13 +46,12 @@ def modes_of(cipher: CipherInfo) -> list[str]:
 @cache
 def _padlock() -> Pixels:
     """Broad, flat colours, which ECB gives away best."""
-    navy, gold, sky = (27, 37, 101), (245, 185, 60), (220, 236, 250)
+    navy, gold, sky = (28, 34, 106), (245, 190, 59), (219, 241, 250)
     pen = ImageDraw.Draw(image := Image.new("RGB", (640, 480), sky))
-    pen.ellipse((110, 30, 530, 450), (255, 255, 255))
-    pen.rounded_rectangle((236, 84, 404, 330), 84, outline=navy, width=32)
-    pen.rounded_rectangle((196, 208, 444, 388), 26, gold)
-    pen.ellipse((292, 252, 348, 308), navy)
-    pen.polygon([(310, 290), (330, 290), (342, 350), (298, 350)], navy)
+    pen.rounded_rectangle((200, 32, 440, 360), 120, outline=navy, width=48)
+    pen.rounded_rectangle((144, 200, 496, 448), 36, gold)
+    pen.ellipse((276, 252, 364, 340), sky)
+    pen.polygon([(304, 310), (336, 310), (356, 402), (284, 402)], sky)
     return np.asarray(image)
 
 
@@ -187,5 +186,5 @@ def _map(change: Pixels) -> str:
     lit = np.maximum.reduceat(rows, range(0, width * channels, step * channels), axis=1) > 0
     image = Image.fromarray(lit.astype(np.uint8))
     image.putpalette(_MAP_INKS)
-    image.save(file := io.BytesIO(), "PNG")
+    image.save(file := io.BytesIO(), "PNG", transparency=0)
     return _address(file.getvalue())

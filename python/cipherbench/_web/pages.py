@@ -6,9 +6,10 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
 from cipherbench._catalog import BLOCK_MODES, CIPHERS
+from cipherbench._papers.api import list_papers
 from cipherbench._recommend.libraries import LANGUAGES, LIBRARIES
 from cipherbench._units import exact_size
-from cipherbench._web import studies
+from cipherbench._web import crypt, studies
 from cipherbench._web.lab import TheLab
 from cipherbench._web.look import modes_of
 from cipherbench._web.render import render
@@ -50,7 +51,7 @@ def job(lab: TheLab, number: int) -> Response:
 def history(lab: TheLab, page: Annotated[int, Query(ge=0)] = 0) -> Response:
     rows, more = lab.history.rows(page)
     measuring = [job.news.get("file") for job in lab.queue.live()]
-    others = [job for job in reversed(list(lab.queue.jobs.values())) if not job.live and "run" not in job.news]
+    others = [job for job in reversed(list(lab.queue.jobs.values())) if not (job.live or "run" in job.news)]
     rows = [row for row in rows if row["id"] not in measuring]
     return render(lab, "history", rows=rows, page=page, more=more, others=others)
 
@@ -66,3 +67,14 @@ def recommend(lab: TheLab) -> Response:
     installed = {row["provider"] for row in lab.providers() if row["installed"]}
     usable = {language for name in installed & LIBRARIES.keys() for language in LIBRARIES[name].languages}
     return render(lab, "recommend", picker=_LIMIT, languages=[name for name in LANGUAGES if name in usable])
+
+
+@router.get("/replicate")
+def replicate(lab: TheLab) -> Response:
+    return render(lab, "replicate", papers=list_papers())
+
+
+@router.get("/encrypt")
+def encrypt(lab: TheLab) -> Response:
+    groups = studies.cipher_groups()
+    return render(lab, "encrypt", picker=_LIMIT, groups=groups, spellings=crypt.spellings, modes=crypt.MODES)

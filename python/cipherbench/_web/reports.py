@@ -5,6 +5,7 @@ import pickle
 import shlex
 import threading
 import zipfile
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
@@ -17,11 +18,10 @@ from cipherbench._files import display
 from cipherbench._present.formats import Table
 from cipherbench._present.formats import render as as_text
 from cipherbench._report import export, page
-from cipherbench._report.document import Document
-from cipherbench._report.methods import command
+from cipherbench._report.document import Document, Figure, Section
 from cipherbench._report.page import to_html
 from cipherbench._run import load
-from cipherbench._web.history import MissingError, briefly
+from cipherbench._web.history import MissingError
 from cipherbench._web.lab import Lab, TheLab
 from cipherbench._web.render import render
 from cipherbench._web.studies import vetted
@@ -69,23 +69,32 @@ def _attachment(content: bytes, name: str) -> Response:
 
 @router.get("/runs/{name}")
 def run(lab: TheLab, name: str) -> Response:
-    record, document = lab.history.report(name)
+    title, command, document, study = lab.history.report(name)
+    if not study:
+        return _show(lab, document, "runs", name, title=title, command=command)
     try:
-        vetted(record.study, lab.shelf)
+        vetted(study, lab.shelf)
         obstacle = None
     except UsageError as error:
         obstacle = error.message
-    title = f"Results for {briefly([source.name for source in record.inputs]) or 'no input'}"
-    return _show(lab, document, "runs", name, title=title, command=command(record.study), run=name, obstacle=obstacle)
+    return _show(lab, _chart_first(document), "runs", name, title=title, command=command, run=name, obstacle=obstacle)
+
+
+def _chart_first(document: Document) -> Document:
+    """With its first figure moved up beside the findings, so that the first screen has both."""
+    if not (figure := next((block for block in document.blocks() if isinstance(block, Figure)), None)):
+        return document
+    first, *rest = (Section(each.title, [x for x in each.blocks if x is not figure]) for each in document.sections)
+    return replace(document, sections=[Section(first.title, [figure, *first.blocks]), *rest])
 
 
 @router.get("/runs/{name}/files/{path:path}")
 def run_file(lab: TheLab, name: str, path: str) -> Response:
-    if path == "run.json":
-        return FileResponse(found := lab.history.find(name), filename=display(found.name))
+    if path == "run.json" and (found := lab.history.find(name)).is_file():
+        return FileResponse(found, filename=display(found.name))
     if path in ("rows.json", "rows.csv"):
         return _attachment(as_text(path[5:], load(lab.history.find(name)).rows(), Table([], [])).encode(), path)
-    return _download(lab.history.report(name)[1], path)
+    return _download(lab.history.report(name).document, path)
 
 
 @router.get("/compare/{one}/{other}")
@@ -115,8 +124,12 @@ def _result(lab: Lab, number: int) -> Document:
 
 @router.get("/results/{number}")
 def result(lab: TheLab, number: int) -> Response:
-    job = lab.job(number)
-    return _show(lab, _result(lab, number), "results", str(number), title=job.title, command=job.command)
+    job, document = lab.job(number), _result(lab, number)
+    first, second, *rest = document.sections
+    # The answer comes before the warnings.
+    if first.title == "Warnings":
+        document = replace(document, sections=[Section(second.title, [*second.blocks, *first.blocks]), *rest])
+    return _show(lab, _chart_first(document), "results", str(number), title=job.title, command=job.command)
 
 
 @router.get("/results/{number}/files/{path:path}")

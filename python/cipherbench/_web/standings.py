@@ -20,6 +20,9 @@ def standings(run: RunRecord) -> dict[str, Any]:
         return case.operation == "encrypt", not case.cold, case.scope == "memory", -case.threads, case.bytes
 
     setting = setting_of(max(cases, key=prominence))
+    # Part of a round would crown whichever cases came first.
+    if any(case.status == "incomplete" and not case.samples and setting_of(case) == setting for case in run.cases):
+        return {"leaders": []}
     estimates = [Estimate(case, None) for case in cases if setting_of(case) == setting]
     best: dict[str, Estimate] = {}
     for estimate in sorted(estimates, key=lambda estimate: -estimate.rate):

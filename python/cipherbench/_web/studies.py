@@ -62,7 +62,7 @@ class StudyForm(Form):
             for bits in [bits for bits in self.key_bits if bits in cipher.key_bits] or [0]
         ]
         options = self.model_dump(exclude={"files", "key_bits"}) | {"head": self.head or None}
-        options["ciphers"] = [] if names == DEFAULT_CIPHERS else names
+        options["ciphers"] = [] if set(names) == set(DEFAULT_CIPHERS) else names
         return vetted(Study().updated(options | {"paths": list(map(shelf.find, self.files))}), shelf)
 
 

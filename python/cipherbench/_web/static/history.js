@@ -1,4 +1,4 @@
-import { $ } from "./lab.js";
+import { $, $$ } from "./lab.js";
 
 const form = $("form");
 const ticked = () => new FormData(form).getAll("runs");
@@ -10,5 +10,9 @@ form?.addEventListener("change", () => {
 });
 form?.addEventListener("submit", (event) => {
   event.preventDefault();
+  $("#ticked").textContent = "Drawing the comparison…";
   location.assign(`/compare/${ticked().map(encodeURIComponent).join("/")}`);
 });
+// A report takes some seconds to draw.
+for (const link of $$(".runs a")) link.onclick = () => link.classList.add("opening");
+addEventListener("pageshow", () => $$(".opening").forEach((link) => link.classList.remove("opening")));

@@ -9,14 +9,14 @@ function words(job) {
   if (job.state === "cancelled") return ["Cancelled", job.result ? "What had been measured is saved, and marked incomplete." : "It was stopped before it had a result."];
   if (job.state === "failed") return ["It could not be done", ""];
   if (job.stopping) return ["Stopping", "Saving what has been measured"];
-  if (job.state === "done" || job.drawing) return ["Drawing the report", ""];
+  if (job.state === "done") return ["Drawing the report", ""];
   if (!job.expected) return ["Preparing", job.step ?? "Starting the libraries, and trying each case once"];
   const detail = [job.step, job.plan, `expected time ${job.expected}`, job.elapsed && `${job.elapsed} so far`];
   return [`${Math.floor(100 * share(job))}%`, detail.filter(Boolean).join(" · ")];
 }
 
-function share({ state, drawing, fraction = 0, steps_done = 0, steps = 1 }) {
-  return state === "done" || drawing ? 1 : (steps_done + fraction) / steps;
+function share({ state, fraction = 0, steps_done = 0, steps = 1 }) {
+  return state === "done" ? 1 : (steps_done + fraction) / steps;
 }
 
 function lane({ cipher, standing, provider, rate, speed }, top) {
@@ -35,6 +35,7 @@ function show(job) {
   $("progress").value = share(job);
   $("progress").hidden = over;
   $("#cancel").hidden = over || job.stopping || job.state === "done";
+  if (over) $(".lead p").textContent = "This one has ended.";
   $("#after").hidden = !over;
   $("#partial").hidden = !job.result;
   if (job.result) $("#partial").href = job.result;

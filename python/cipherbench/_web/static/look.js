@@ -34,6 +34,7 @@ async function showPictures(answer) {
     Object.assign($(`#${view} img`), { src: answer[view] ?? answer.original, hidden: false });
     $(`#${view} small`).textContent = notes[view];
   }
+  Object.assign($("#under"), { src: answer.original, hidden: false });
   Object.assign($("#standing"), { className: `tag ${answer.standing}-tag`, textContent: answer.standing });
   $("#reason").textContent = sentence(answer.reason);
   // A picture that was replaced meanwhile does not decode.

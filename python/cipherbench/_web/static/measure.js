@@ -34,16 +34,18 @@ function forecast(time, detail) {
   $("#plan").textContent = detail;
 }
 
-async function estimate() {
+// The command line comes at once. The time needs a pilot, which waits until the choosing pauses.
+async function estimate(pilot) {
   const question = questions;
-  const plan = await ask("POST", "/api/estimate", { body: study() }).catch((problem) => problem);
+  const plan = await ask("POST", "/api/estimate", { body: study(), query: { pilot } }).catch((problem) => problem);
   if (question !== questions) return;
   complain(plan);
-  if (plan.expected) forecast(`About ${plan.expected}`, plan.plan);
-  else if (plan.ahead) forecast("Not yet known", `It will wait for ${plan.ahead === 1 ? "the study that is running" : `${plan.ahead} others`}`);
-  else forecast("Not known", "");
   $("#same").hidden = !plan.command;
   $("#same code").textContent = plan.command ?? "";
+  if (plan.expected) forecast(`About ${plan.expected}`, plan.plan);
+  else if (plan.ahead) forecast("Not yet known", `It will wait for ${plan.ahead === 1 ? "the study that is running" : `${plan.ahead} others`}`);
+  else if (pilot || plan.error) forecast("Not known", "");
+  else timer = setTimeout(estimate, PAUSE_MS, true);
 }
 
 function changed() {
@@ -51,7 +53,7 @@ function changed() {
   questions += 1;
   forecast("…", "Trying each case once");
   clearTimeout(timer);
-  timer = setTimeout(estimate, PAUSE_MS);
+  estimate(false);
 }
 
 function apply(preset) {

@@ -1,0 +1,244 @@
+"""What the served lab refuses."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+
+import psutil
+import pytest
+
+from cipherbench import UsageError, serve
+from cipherbench._web import actions, pages, reports, shelf
+from served import HOSTILE, SMALL, furnish, serving, until
+from support import HERE, cli
+
+RUN = HERE / "fixtures" / "run-format-1.json"
+ROUTES = [
+    (method, re.sub(r"\{.*?\}", "1", route.path))
+    for module in (actions, pages, reports)
+    for route in module.router.routes
+    for method in route.methods
+] + [("GET", "/static/lab.js"), ("GET", "/nowhere")]
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    home = furnish(tmp_path_factory.mktemp("guards"))
+    (home / "data" / "leak.txt").symlink_to(home / "secret.txt")
+    (home / "data" / "up").symlink_to(home)
+    (home / "data" / "twin.txt").symlink_to("notes.txt")
+    (home / "data" / "trap" / "below").mkdir(parents=True)
+    (home / "data" / "trap" / "below" / "leak.txt").symlink_to(home / "secret.txt")
+    (home / "cipherbench-runs").mkdir()
+    with serving(home) as lab:
+        yield lab
+
+
+def stored(lab, name, **study):
+    record = json.loads(RUN.read_text("utf-8"))
+    record["study"] |= {"paths": [], "plugins": [], "providers": ["native"]} | study
+    (lab.home / "cipherbench-runs" / name).write_text(json.dumps(record))
+    return name
+
+
+def test_it_listens_on_loopback_only(lab):
+    sockets = psutil.Process(lab.process.pid).net_connections()
+    assert [tuple(each.laddr) for each in sockets if each.status == "LISTEN"] == [("127.0.0.1", lab.port)]
+
+
+def test_the_token_buys_a_strict_cookie(lab):
+    reply = lab.get("/", headers={"Cookie": ""}, token=lab.token)
+    cookie = reply.headers["Set-Cookie"]
+    assert (reply.status, reply.headers["Location"]) == (303, "/")
+    assert {"httponly", "samesite=strict"} <= set(cookie.lower().split("; "))
+    assert len(lab.token) >= 32
+    assert lab.token not in cookie
+    assert lab.get("/history").status == 200
+    assert lab.get("/history", headers={"Host": f"localhost:{lab.port}"}).status == 200
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Cookie": ""},
+        {"Cookie": "cipherbench-{port}=guess\xe9"},
+        {"Host": "lab.example:{port}"},
+        {"Host": "127.0.0.1.lab.example:{port}"},
+        {"Origin": "http://lab.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+    ids=str,
+)
+def test_every_route_refuses_a_stranger(lab, headers):
+    headers = {name: value.format(port=lab.port) for name, value in headers.items()}
+    assert len(ROUTES) > 25
+    for method, path in ROUTES:
+        reply = lab.request(method, path, headers=headers, token="wröng")
+        assert (reply.status, "cipherbench serve" in reply.text, reply.headers["Set-Cookie"]) == (403, True, None), path
+
+
+def test_the_token_does_not_excuse_a_foreign_host(lab):
+    assert lab.get("/", headers={"Host": "lab.example"}, token=lab.token).status == 403
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "folder/../secret.txt",
+        "folder/%2e%2e/secret.txt",
+        "folder/inner/..%2F..%2Fsecret.txt",
+        "folder/{home}/secret.txt",
+        "{home}/secret.txt",
+        "added/../../../secret.txt",
+        "folder/leak.txt",
+        "folder/up/secret.txt",
+        "folder/up",
+        "folder/notes.txt%00",
+    ],
+)
+def test_nothing_outside_the_folder_can_be_read(lab, file):
+    file = file.format(home=lab.home)
+    replies = [
+        lab.get("/api/files", folder=file),
+        lab.get("/api/added", file=file),
+        lab.request("DELETE", "/api/added", file=file),
+        lab.get("/api/look/pictures", image=file, cipher="rc4"),
+        lab.post("/api/studies", SMALL | {"files": [file]}),
+        lab.post("/api/recommendations", {"files": [file]}),
+        lab.post("/api/crypt", {"operation": "encrypt", "file": file, "passphrase": "x"}),
+    ]
+    assert [reply.status for reply in replies] == [403] * len(replies)
+    assert "served folder" in lab.post("/api/estimate", SMALL | {"files": [file]}).json["error"]
+
+
+def test_links_that_lead_out_are_neither_listed_nor_followed_by_a_study(lab):
+    names = [entry["name"] for entry in lab.get("/api/files").json["entries"]]
+    assert names == ["inner", "trap", HOSTILE, "halves.png", "notes.txt", "twin.txt"]
+    for path, form in (("/api/studies", SMALL), ("/api/recommendations", {})):
+        reply = lab.post(path, form | {"files": ["folder/trap"]})
+        assert (reply.status, "holds a link, leak.txt" in reply.json["error"]) == (403, True)
+
+
+def test_other_ways_to_files_are_shut(lab):
+    shutil.copy(RUN, lab.home / "elsewhere.json")
+    (lab.home / "cipherbench-runs" / "link.json").symlink_to(lab.home / "elsewhere.json")
+    for path in ("/runs/link.json", "/runs/..%252Felsewhere.json/files/run.json", "/static/../guard.py"):
+        assert lab.get(path).status == 404
+    assert lab.request("DELETE", "/api/added", file="folder/inner/deep.txt").status == 403
+    assert (lab.home / "data" / "inner" / "deep.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        ("/api/studies", SMALL | {"plugins": ["data/notes.txt"]}),
+        ("/api/studies", SMALL | {"cluster": "local"}),
+        ("/api/studies", SMALL | {"study": "data/notes.txt"}),
+        ("/api/studies", SMALL | {"providers": ["openssl:./data/notes.txt"]}),
+        ("/api/studies", SMALL | {"providers": ["native,bouncycastle:data/notes.txt"]}),
+        ("/api/recommendations", {"plugins": ["data/notes.txt"]}),
+        ("/api/replications", {"papers": ["data/inner"]}),
+        ("/api/replications", {"papers": ["singh"], "providers": ["openssl:./data/notes.txt"]}),
+        ("/api/crypt", {"operation": "decrypt", "file": "folder/notes.txt", "passphrase": "x", "identities": ["a"]}),
+    ],
+)
+def test_the_page_can_name_no_code(lab, path, form):
+    reply = lab.post(path, form)
+    assert reply.status in (400, 403)
+    assert re.search("not permitted|names a library|unknown paper", reply.json["error"])
+
+
+@pytest.mark.parametrize(
+    ("study", "cause"),
+    [
+        ({"plugins": ["data/notes.txt"]}, "names a plug-in"),
+        ({"providers": ["openssl:./data/notes.txt"]}, "names a library"),
+        ({"paths": ["secret.txt"]}, "outside the served folder"),
+        ({"paths": ["data/leak.txt"]}, "outside the served folder"),
+        ({"paths": ["data/trap"]}, "leads out of the served folder"),
+    ],
+)
+def test_nor_can_it_repeat_a_run_that_does(lab, study, cause):
+    reply = lab.post("/api/repeat", run=stored(lab, "old.json", **study))
+    assert (reply.status, cause in reply.json["error"]) == (403, True)
+
+
+def test_the_policy_allows_only_our_own_scripts(lab):
+    for path in ("/history", "/nowhere", "/api/files"):
+        policy = lab.get(path).headers["Content-Security-Policy"]
+        assert "default-src 'none'; script-src 'self';" in policy
+        assert "unsafe-eval" not in policy
+
+
+def test_an_upload_streams_to_disk_and_can_be_removed(lab):
+    server, piece = psutil.Process(lab.process.pid), os.urandom(2**20)
+    before, sizes = server.memory_info().rss, []
+
+    def pieces():
+        for _ in range(100):
+            sizes.append(server.memory_info().rss)
+            yield piece
+
+    entry = lab.request("PUT", "/api/added", pieces(), name="../../.big.bin").json
+    assert (entry["name"], entry["size"], lab.added()) == ("_.._.big.bin", "105 MB", ["_.._.big.bin"])
+    assert max(sizes) - before < 40 * 2**20
+    assert lab.request("DELETE", "/api/added", file=entry["id"]).status == 200
+    assert lab.added() == []
+
+
+def test_an_upload_that_is_too_large_or_cut_off_leaves_nothing(lab):
+    reply = lab.request("PUT", "/api/added", headers={"Content-Length": str(4 * 10**9 + 1)}, name="huge")
+    assert (reply.status, reply.json["error"]) == (413, "huge is over 4 GB, the limit for a file")
+    with lab.connect() as connection:
+        connection.request("PUT", "/api/added?name=cut", b"start", {"Cookie": lab.cookie, "Content-Length": "99"})
+        until(lab.added)
+        assert lab.get("/api/files").json["added"] == []
+    until(lambda: not lab.added())
+    assert lab.post("/api/studies", headers={"Content-Length": str(2**20 + 1)}).status == 413
+
+
+def test_the_limit_holds_for_an_upload_that_gives_no_length(tmp_path, monkeypatch):
+    async def endless():
+        while True:
+            yield bytes(400)
+
+    monkeypatch.setattr(shelf, "MAX_UPLOAD_BYTES", 1000)
+    upload = shelf.Shelf(tmp_path, tmp_path / "added").receive("endless", 0, endless())
+    with pytest.raises(UsageError, match="over 1 KB"):
+        asyncio.run(upload)
+    assert not list((tmp_path / "added").iterdir())
+
+
+def test_a_passphrase_is_neither_stored_nor_logged_nor_sent_back(lab):
+    secret = "correct horse battery"
+    form = {"operation": "encrypt", "file": "folder/notes.txt", "passphrase": secret, "cipher": "bf-cbc"}
+    made = lab.post("/api/crypt", form)
+    back = form | {"operation": "decrypt", "file": made.json["file"]["id"], "cipher": ""}
+    opened = lab.post("/api/crypt", back)
+    wrong = lab.post("/api/crypt", back | {"passphrase": f"{secret}!"})
+    malformed = lab.post("/api/crypt", form | {"passphrase": [secret]})
+    assert "a guess" in opened.json["warnings"][0]
+    assert lab.get("/api/added", file=opened.json["file"]["id"]).body == (lab.home / "data/notes.txt").read_bytes()
+    assert (wrong.json["error"], malformed.status) == ("no known settings fit notes.txt.enc", 400)
+    assert lab.added() == ["notes.txt", "notes.txt.enc"]
+    written = [path.read_bytes() for path in lab.home.rglob("*") if path.is_file()]
+    assert not any(secret.encode() in text for text in (*written, made.body, opened.body, wrong.body, malformed.body))
+    for reply in (made, opened):
+        lab.request("DELETE", "/api/added", file=reply.json["file"]["id"])
+
+
+def test_a_port_in_use_gets_a_clear_message(lab):
+    done = cli("serve", "--port", lab.port, "--no-browser", cwd=lab.home)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith(f"error: cannot listen on port {lab.port}: it is already in use\nhint: ")
+
+
+def test_a_bad_folder_or_port_is_refused(tmp_path):
+    with pytest.raises(UsageError, match=r"cannot serve .*No such file"):
+        serve(tmp_path / "missing", browser=False)
+    with pytest.raises(UsageError, match="there is no port 70000"):
+        serve(tmp_path, port=70000, browser=False)

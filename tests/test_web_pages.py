@@ -1,0 +1,231 @@
+"""The served lab in Chromium: each flow, with no console error and no serious finding from axe-core."""
+
+import os
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cipherbench import decrypt
+from served import HOSTILE, LONG, furnish, serving
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=60_000)
+
+
+def needed(path, what):
+    if not path:
+        (pytest.fail if os.environ.get("CIPHERBENCH_TEST_RUNTIMES") == "required" else pytest.skip)(what)
+    return path
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    home = furnish(tmp_path_factory.mktemp("pages"))
+    (home / "data" / "cut.png").write_bytes((home / "data" / "halves.png").read_bytes()[:60])
+    with serving(home) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def browser():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    path = needed(shutil.which("chromium"), "chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def page(browser, lab):
+    """It must log nothing, and ask for nothing beyond the lab."""
+    page, events = browser.new_page(base_url=lab.origin), []
+    page.set_default_timeout(60_000)
+    page.context.add_cookies([dict(zip(("name", "value"), lab.cookie.split("="), strict=True), url=lab.origin)])
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda message: events.append(str(message)))
+    page.on("request", lambda request: request.url.startswith((lab.origin, "data:")) or events.append(request.url))
+    yield page
+    page.close()
+    assert events == []
+
+
+@pytest.fixture
+def audit(page):
+    """Checks the page narrow and dark, then wide and light. Without axe-core, the test ends as skipped."""
+    path = os.environ.get("CIPHERBENCH_TEST_AXE")
+
+    def check():
+        for scheme, width in (("dark", 360), ("light", 1280)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            if path:
+                page.evaluate("!!window.axe") or page.evaluate(Path(path).read_text("utf-8"))
+                found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
+                serious = [each for each in found if each["impact"] in ("serious", "critical")]
+                assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+
+    yield check
+    needed(path, "axe-core is not installed, so accessibility was not checked: source .ci/axe")
+
+
+def download(page, link):
+    with page.expect_download() as started:
+        link.click()
+    return Path(started.value.path())
+
+
+def test_measure_read_and_history(page, audit, lab):
+    page.context.clear_cookies()
+    page.goto(lab.address)
+    assert page.url == f"{lab.origin}/"
+    choice = page.locator("input:enabled")
+    page.get_by_text("Safe choices").click()
+    expect(page.get_by_role("group", name="Modes")).to_be_hidden()
+    expect(choice.and_(page.locator("[value=native]"))).to_have_count(0)
+    page.get_by_text("Quick look").click()
+    for cipher in page.locator("[name=ciphers]:checked").evaluate_all("(all) => all.map(({ value }) => value)"):
+        page.locator(f"[name=ciphers][value='{cipher}']").uncheck()
+    expect(page.locator("#problem")).to_contain_text("No cipher is chosen")
+    page.locator("[name=ciphers][value='3des']").check()
+    expect(page.get_by_role("group", name="Key bits").locator("label:visible")).to_have_text(["112", "168"])
+    expect(choice.and_(page.locator("[value=xts]"))).to_have_count(0)
+    page.get_by_text(HOSTILE).click()
+    expect(page.locator("#expected")).to_have_text(re.compile(r"About [\d.]+ s"))
+    audit()
+
+    page.get_by_role("button", name="Start measuring").click()
+    page.wait_for_url("**/jobs/*")
+    page.reload()
+    expect(page.locator("#figure-throughput svg")).to_be_visible()
+    expect(page.locator("h1")).to_have_text(f"Results for {HOSTILE}")
+    expect(page.locator(".command code")).to_contain_text("--ciphers 3des --providers native,")
+    audit()
+    assert download(page, page.get_by_role("link", name="PDF: Throughput")).read_bytes().startswith(b"%PDF")
+    assert "3des-168-cbc" in download(page, page.get_by_role("link", name="CSV: The fastest")).read_text("utf-8")
+    page.get_by_text("Export", exact=True).click()
+    with zipfile.ZipFile(download(page, page.get_by_role("link", name="Everything"))) as export:
+        assert {"report.html", "main.tex", "samples.csv", "figures/throughput.png"} <= set(export.namelist())
+    for name in ("report.html", "rows.csv", "rows.json", "run.json"):
+        assert b"3des" in page.request.get(f"{page.url}/files/{name}").body()
+
+    # A run from before this server, as the command line saved it; and a file that is none.
+    runs = lab.home / "cipherbench-runs"
+    (first,) = runs.glob("*.json")
+    first.rename(runs / "kept 100%.json")
+    (runs / "other.json").write_text("{}")
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_text("other.json is not a cipherbench run file")).to_be_visible()
+    page.get_by_role("button", name="Repeat").click()
+    page.wait_for_url("**/runs/*")
+    page.get_by_role("link", name="History").click()
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+    audit()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_text("Of 2 cases:")).to_be_visible()
+    expect(page.locator(".command code")).to_contain_text("cipherbench compare 'cipherbench-runs/kept 100%.json' ")
+    audit()
+
+
+def test_a_study_shows_early_results_and_can_be_cancelled(page, audit, lab):
+    page.goto(f"/jobs/{lab.start(LONG)}")
+    expect(page.locator(".race tbody")).to_contain_text("3des-168-cfb8")
+    expect(page.locator("#detail")).to_contain_text("1 case from 1 provider · expected time")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#state")).to_have_text("Cancelled")
+    audit()
+    run = page.get_by_role("link", name="Read what was measured").get_attribute("href")
+    (lab.home / "cipherbench-runs" / run.removeprefix("/runs/")).unlink()
+
+
+def test_look(page, audit, lab):
+    page.goto("/look")
+    page.locator("#image").click()
+    page.get_by_text("halves.png").click()
+    entropy = page.locator("#encrypted .entropy")
+    expect(page.locator("#original .entropy")).to_have_text("1.000 of 8 bits")
+    # Two kinds of block, of 16 bytes each, give at most 32 values.
+    expect(entropy).to_have_text(re.compile(r"^4\.\d+ of|^5\.000 of"))
+    expect(page.locator("#standing")).to_have_text("broken")
+    expect(page.locator("#decrypted h2")).to_contain_text("identical")
+    expect(page.locator(".chart svg")).to_have_count(3)
+    leaky = page.locator("#encrypted img").get_attribute("src")
+    page.get_by_role("radio", name="CTR").check()
+    expect(entropy).to_have_text(re.compile(r"^7\.9"))
+    assert page.locator("#encrypted img").get_attribute("src") != leaky
+
+    page.get_by_role("radio", name="Bit 1", exact=True).focus()
+    for key in ("ArrowRight", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#given-note")).to_have_text("Bit 18 is flipped.")
+    expect(page.locator("#output-note")).to_contain_text("1 of 128 bits changed")
+    expect(page.locator("#output span").nth(17)).to_have_class("lit")
+    page.get_by_text("of the key").click()
+    expect(page.locator("#map-note")).to_contain_text(re.compile(r"\((49|50)\.\d%\)"))
+    audit()
+    page.get_by_label("Cipher", exact=False).first.select_option("aes-gcm")
+    page.get_by_text("of the ciphertext", exact=True).click()
+    expect(page.get_by_text("Rejected")).to_be_visible()
+    expect(page.get_by_role("radio", name="CTR")).to_be_hidden()
+    refusal = lab.get("/api/look/pictures", image="folder/cut.png", cipher="rc4")
+    assert (refusal.status, refusal.json["error"].startswith("cut.png is cut off")) == (400, True)
+
+
+def test_recommend(page, audit):
+    page.goto("/recommend")
+    page.get_by_role("button", name="Open inner").click()
+    page.get_by_text("deep.txt").click()
+    for name in ("Rust", "Quick"):
+        page.get_by_role("radio", name=name, exact=True).check()
+    page.get_by_text("FIPS").click()
+    audit()
+    page.get_by_role("button", name="Recommend").click()
+    expect(page.get_by_role("heading", name="Use AES-GCM with a 128-bit key, from RustCrypto")).to_be_visible()
+    expect(page.locator(".command code")).to_contain_text("deep.txt --language rust --fips --effort quick")
+    audit()
+
+
+def test_replicate(page, audit, lab):
+    page.goto("/replicate")
+    audit()
+    page.locator("[value=singh]").uncheck()
+    page.locator("[value=kubadia]").check()
+    page.get_by_role("button", name="Replicate").click()
+    expect(page.locator("#detail")).to_contain_text("Step 1 of 2: kubadia")
+    expect(page.get_by_role("heading", name="Verdicts")).to_be_visible()
+    expect(page.locator(".command code")).to_have_text("cipherbench replicate kubadia --scale 0.01 --effort quick")
+    audit()
+    assert "Replication of kubadia" in lab.get("/history").text
+
+
+def test_encrypt_and_decrypt_a_dropped_file(page, audit, tmp_path):
+    page.goto("/encrypt")
+    expect(page.get_by_text("notes.txt")).to_be_visible()
+    drop = """() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["dear diary"], "día.txt"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.evaluate(drop)
+    expect(page.locator("#chosen")).to_have_text("día.txt")
+    page.locator("#passphrase").fill("sésame")
+    page.locator("#go").click()
+    expect(page.locator("#problem")).to_contain_text("The two passphrases differ")
+    page.locator("#again").fill("sésame")
+    page.locator("#go").click()
+    sealed = download(page, page.get_by_role("link", name="Download"))
+    decrypt(sealed, tmp_path / "plain", passphrase="sésame")
+    assert (tmp_path / "plain").read_text() == "dear diary"
+    audit()
+
+    page.locator(".entries").get_by_text("día.txt.age").click()
+    page.locator("#passphrase").fill("sesame")
+    page.get_by_role("button", name="Decrypt").click()
+    expect(page.locator("#problem")).to_contain_text("Cannot decrypt día.txt.age")
+    page.locator("#passphrase").fill("sésame")
+    page.keyboard.press("Enter")
+    assert download(page, page.get_by_role("link", name="Download")).read_text() == "dear diary"
