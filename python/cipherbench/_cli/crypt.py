@@ -167,6 +167,7 @@ def _report(written: "Written") -> None:
 
 def _diagnose(file: str, given: dict[str, Any], more: list[str], form: str) -> None:
     from cipherbench._crypt.diagnosis import diagnose
+    from cipherbench._crypt.trials import CHANCE
     from cipherbench._present.formats import Table, printable, render
     from cipherbench._present.terminal import tell
 
@@ -188,10 +189,7 @@ def _diagnose(file: str, given: dict[str, Any], more: list[str], form: str) -> N
     hint = (
         "check the passphrase or key; an iteration count other than 10000 needs --iter, and OpenSSL's -S needs --salt"
     )
-    if not guesses:
-        raise DecryptionError("no known settings fit", hint)
-    if guesses[0].confidence == "possible":
-        tell("warning", "chance alone gives guesses this good, so all of them may be wrong")
-        tell("hint", hint)
-    elif guesses[0].confidence == "likely":
+    if not guesses or guesses[0].evidence < CHANCE:
+        raise DecryptionError(f"no known settings fit{' better than they would by chance' if guesses else ''}", hint)
+    if guesses[0].confidence != "certain":
         tell("note", "this format cannot prove a guess right, so check the result")

@@ -11,7 +11,7 @@ from cipherbench._crypt.jobs import Job, Name, plan
 from cipherbench._crypt.keys import Key, Passphrase, read_identities, read_recipients
 from cipherbench._crypt.layouts import Age, Raw, Salted
 from cipherbench._crypt.progress import Bar
-from cipherbench._crypt.settings import Options, Settings
+from cipherbench._crypt.settings import Options, Settings, as_bytes
 from cipherbench._errors import CipherbenchError, DecryptionError, UsageError
 from cipherbench._units import count
 
@@ -98,11 +98,10 @@ def decrypt(
     return _run(layout, jobs, encrypting=False, force=force, progress=progress)
 
 
-def one_secret(passphrase: object, key: object) -> None:
+def sole_key(passphrase: object, key: object) -> bytes | None:
     if key is not None and passphrase is not None:
         raise UsageError("give a passphrase or a key, not both")
-    if not isinstance(key, bytes | None):
-        raise TypeError("key must be bytes; for hex, use bytes.fromhex()")
+    return as_bytes("key", key)
 
 
 def _layout(
@@ -112,7 +111,7 @@ def _layout(
     recipients: list[str],
     identities: list[bytes],
 ) -> Layout:
-    one_secret(passphrase, key)
+    key = sole_key(passphrase, key)
     if settings.cipher is None:
         if key is not None:
             raise UsageError("--key needs a cipher", "name it with -c, or find it with decrypt --diagnose")

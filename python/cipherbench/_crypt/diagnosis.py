@@ -11,7 +11,7 @@ from typing import Any, Unpack
 from cipherbench import _core
 from cipherbench._catalog import CIPHERS, Recipe
 from cipherbench._crypt import layouts, sniff
-from cipherbench._crypt.api import one_secret
+from cipherbench._crypt.api import sole_key
 from cipherbench._crypt.jobs import Name, Source
 from cipherbench._crypt.keys import Passphrase
 from cipherbench._crypt.settings import (
@@ -32,7 +32,7 @@ from cipherbench._units import MIB
 _MODES = ("cbc", "ctr", "cfb", "ofb", "cfb8", "ecb")
 # Where a cipher takes any size, those that OpenSSL has derived. 64-bit Blowfish is version 3.0.2's, in CFB and OFB.
 _DERIVED_BITS = {"rc2": (128, 64, 40), "rc4": (128, 40), "blowfish": (128, 64)}
-_COMMON_DIGESTS = 4
+_COMMON_DIGESTS = 6
 # An AEAD's tag can be checked only on the whole file.
 _MAX_TAGGED = 16 * MIB
 _LEAST_BITS = 8
@@ -89,7 +89,7 @@ def diagnose(
     Any of `decrypt`'s settings narrows the search. No iteration count but 10,000 is tried unless `iterations` gives it.
     Nothing is written.
     """
-    one_secret(passphrase, key)
+    key = sole_key(passphrase, key)
     asked = Settings(cipher=cipher, iv=iv, **options).checked()
     asked.refuse(*((KEY_ONLY, "needs --key") if key is None else (PASSPHRASE_ONLY, "is for a passphrase")))
     recipes, file = list(_recipes(asked, key)), Source.at(source)

@@ -26,7 +26,7 @@ class Source:
     @staticmethod
     def at(name: Name) -> "Source":
         # Only the string: Path("-") is a file.
-        path = None if name == "-" else Path(name)
+        path = None if name == "-" else Path(_usable(name))
         try:
             return Source(path, os.fstat(0) if path is None else path.stat())
         except OSError as error:
@@ -92,6 +92,7 @@ def plan(
 ) -> list[Job]:
     """A job for each file. `suffix` is what encryption adds to a name; without one, this is decryption."""
     named = [Source.at(name) for name in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    output = None if output is None else "-" if output == "/dev/stdout" else _usable(output)
     several = len(named) != 1 or stat.S_ISDIR(named[0].status.st_mode)
     if several and (output == "-" or any(source.path is None for source in named)):
         raise UsageError("a pipe carries one file only", "name one file, or a folder with -o")
@@ -121,6 +122,13 @@ def plan(
     if folder is None and not several and (only := jobs[0]).target and not only.stream:
         check_writable(only.target)
     return jobs
+
+
+def _usable(name: Name) -> Name:
+    # As a path, an unset shell variable would be the current folder.
+    if not os.fspath(name) or "\0" in os.fspath(name):
+        raise UsageError("a file's name is empty or not valid", "check the variable that it came from")
+    return name
 
 
 def _files_in(folder: Path, suffix: str | None, *, beside: bool, warnings: list[str]) -> list[Path]:

@@ -234,7 +234,7 @@ class Raw(_Plain):
     def decrypt(self, data: _core.Input, target: "_Target") -> None:
         self._open(data, salted=False)
         if data.peek(len(sniff.SALTED)) == sniff.SALTED:
-            # OpenSSL 1 wrote the header even when -K overrode the passphrase.
+            # The key is one that was derived earlier, as by `openssl enc -P`.
             data.read(len(sniff.SALTED) + SALT_BYTES)
             self.warnings.append("a `Salted__` header and its 8 bytes of salt were skipped")
         if len(iv := self.settings.iv or data.read(self.iv_bytes)) < self.iv_bytes:

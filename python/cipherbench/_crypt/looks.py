@@ -49,7 +49,7 @@ def promising(start: bytes) -> bool:
     first = start[:32]
     return (
         len(start) < GLANCE
-        or len(set(start)) < 148  # Noise has 168, give or take 5.
+        or (_is_skewed(start) and _is_skewed(_unrepeated(start)))
         or first.count(0) >= 4
         or len(first.translate(None, _PRINTABLE)) <= 8
         or _ANY_FORMAT.match(start) is not None
@@ -58,9 +58,10 @@ def promising(start: bytes) -> bool:
 
 def judge(text: bytes, *, whole: bool) -> tuple[float, str]:
     """The evidence in bits, and what `text` looks like. Unless `whole`, it is only the start of a file."""
+    fresh = _unrepeated(text[:16384])
     # Real data may turn to noise after its header, so the start that looks best counts.
-    bits = max(_saving(text[:length], _PRIOR, 48) for length in (0, 24, 32, 48, 64, 128, 256, 1024, 4096))
-    bits += max(0, _saving(text[64:16384], [1 / 256] * 256, 4096))
+    bits = max(_saving(fresh[:length], _PRIOR, 48) for length in (0, 24, 32, 48, 64, 128, 256, 1024, 4096))
+    bits += max(0, _saving(fresh[64:], [1 / 256] * 256, 4096))
     for name, pattern, fixed in _FORMATS:
         if pattern.match(text):
             return bits + fixed + _UNPACKED_BITS * _unpacks(name, text, whole), name
@@ -68,6 +69,16 @@ def judge(text: bytes, *, whole: bool) -> tuple[float, str]:
     if start and not re.search("[\0-\b\x0e-\x1a\ufffd]", start.decode(errors="replace").removesuffix("\ufffd")):
         return bits, "text"
     return bits, "data with patterns" if bits >= 30 else "noise"
+
+
+def _unrepeated(text: bytes) -> bytes:
+    """Each block once. ECB's repeats come through any key, so they say nothing for the key."""
+    return b"".join(dict.fromkeys(text[start : start + 8] for start in range(0, len(text), 8)))
+
+
+def _is_skewed(text: bytes) -> bool:
+    """Whether `text` has clearly fewer different bytes than noise of its length."""
+    return len(set(text)) < 0.88 * 256 * (1 - (255 / 256) ** len(text)) - 2
 
 
 def _saving(text: bytes, prior: list[float], weight: int) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from cipherbench import _core
 from cipherbench._catalog import Recipe, Selection, parse_cipher, parse_mode
@@ -51,6 +51,12 @@ def flag(name: str) -> str:
     return _FLAGS.get(name, "--" + name.replace("_", "-"))
 
 
+def as_bytes(name: str, value: object) -> bytes | None:
+    if not isinstance(value, bytes | bytearray | memoryview | None):
+        raise TypeError(f"{name} must be bytes; for hex, use bytes.fromhex()")
+    return None if value is None else bytes(value)
+
+
 @dataclass(frozen=True)
 class Settings:
     """Every option but the secret. Those left open stay None, so that a search knows what it may vary."""
@@ -83,9 +89,7 @@ class Settings:
         ):
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise UsageError(f"{flag(name)} must be {low} to {high:,}, not {value}")
-        for name in ("salt", "iv", "aad", "tag"):
-            if not isinstance(getattr(self, name), bytes | None):
-                raise TypeError(f"{name} must be bytes; for hex, use bytes.fromhex()")
+        binary: dict[str, Any] = {name: as_bytes(name, getattr(self, name)) for name in ("salt", "iv", "aad", "tag")}
         if self.salt is not None and not 1 <= len(self.salt) <= MAX_SALT_BYTES:
             raise UsageError(f"a salt has 1 to {MAX_SALT_BYTES} bytes, not {len(self.salt)}")
         if self.salt is not None and self.salt_length not in (None, len(self.salt)):
@@ -104,6 +108,7 @@ class Settings:
             encoding=None if self.encoding is None else choose("encoding", self.encoding, ("base64", "hex")),
             trim_passphrase=self.trim_passphrase or None,
             resize_key=self.resize_key or None,
+            **binary,
         )
 
     def refuse(self, names: Iterable[str], reason: str) -> None:

@@ -11,8 +11,8 @@ from cipherbench._units import KIB
 # Past the first block header of any deflate stream.
 HEAD = 128 * KIB
 TAIL = 32
-# One search makes some 2^15 trials, so noise reaches this about once in 2^25 searches.
-CONVINCING = 40
+# In bits of evidence. A search makes some 2^15 trials, so noise comes near the first, and never near the second.
+CHANCE, CONVINCING = 20, 40
 
 
 @dataclass(frozen=True)
