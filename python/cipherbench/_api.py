@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cipherbench._cluster.engine import ClusterEngine
 from cipherbench._errors import CipherbenchError, UsageError
 from cipherbench._files import display
 from cipherbench._measure.engine import Engine, Observer
@@ -13,7 +14,7 @@ from cipherbench._measure.journal import Journal
 from cipherbench._measure.planner import named_providers, providers_of
 from cipherbench._measure.providers import parse_provider
 from cipherbench._measure.resume import unfinished
-from cipherbench._present.progress import ProgressBar
+from cipherbench._present.progress import Announcer, ProgressBar
 from cipherbench._report.output import check_outputs
 from cipherbench._results.record import RunRecord, load_record
 from cipherbench._run import Run, StrPath
@@ -36,6 +37,8 @@ def bench(
     repeat: StrPath | None = None,
     resume: StrPath | None = None,
     output: StrPath | None = None,
+    cluster: object = None,
+    split: bool = False,
     progress: bool = True,
     **options: Any,
 ) -> Run:
@@ -47,8 +50,10 @@ def bench(
     as it goes. A case that fails is a row with the status `failed`; wrong arguments raise `UsageError`.
 
     `resume` goes on with a run that was stopped, and saves it where it was unless there is an `output`.
+    `cluster` is a Dask `Client`, a scheduler's address or `"local"`. The study then runs on each of its hosts or, with
+    `split`, is shared out among those that are alike.
     """
-    return Order.of(paths, study, repeat, resume, options).carry_out(output, progress=progress)
+    return Order.of(paths, study, repeat, resume, options).carry_out(output, cluster, split, progress=progress)
 
 
 @dataclass
@@ -82,8 +87,9 @@ class Order:
         """The files and folders that are read."""
         return [*real_paths(self.study.paths + self.study.plugins), *filter(None, [self.source])]
 
-    def carry_out(self, output: StrPath | None, *, progress: bool) -> Run:
-        return conduct(self.study, self._journal(output), progress=progress, resume=self.resume)
+    def carry_out(self, output: StrPath | None, cluster: object, split: bool, *, progress: bool) -> Run:
+        journal = self._journal(output)
+        return conduct(self.study, journal, progress=progress, resume=self.resume, cluster=cluster, split=split)
 
     def _journal(self, output: StrPath | None) -> Journal | None:
         if output is None and not (self.resume and self.source):
@@ -105,25 +111,38 @@ def conduct(
     observers: Sequence[Observer] = (),
     select: Callable[[Case], bool] | None = None,
     resume: RunRecord | None = None,
+    cluster: object = None,
+    split: bool = False,
 ) -> Run:
     """Measure a study whose paths are absolute, or only those of its cases that `select` keeps.
 
     With `resume`, only what that run lacks is measured. Its study must be this one, but for `max_time` and `pin`.
     """
+    if split and cluster is None:
+        raise UsageError("a study can be split only on a cluster", "add --cluster ADDRESS")
+    if select and cluster is not None:
+        raise UsageError("a cluster measures whole studies only")
     if resume and resume.complete and not any(map(unfinished, resume.cases)):
         return _saved(resume, journal)
     bar = ProgressBar() if progress else None
-    engine = Engine(study, providers_of(study), [*filter(None, (journal, bar)), *observers], select, resume)
+    observers = [*filter(None, (journal, bar)), *observers]
+    engine: Engine | ClusterEngine
+    if cluster is None:
+        engine = Engine(study, providers_of(study), observers, select, resume)
+    else:
+        # Nobody's files leave the machine unannounced, whatever `progress` says.
+        engine = ClusterEngine(study, cluster, split, observers if bar else [*observers, Announcer()], resume)
     interrupted = False
     try:
         engine.measure()
     except KeyboardInterrupt:
-        if not engine.run.cases:
+        if not (engine.run and engine.run.cases):
             raise
         interrupted = True
     finally:
         if bar:
             bar.close()
+    assert engine.run is not None
     run = _saved(engine.run, journal)
     if interrupted:
         raise Interrupted(run)

@@ -57,6 +57,11 @@ def command(
     repeat: Annotated[One, option("--repeat", metavar="RUN.json", help="Run an earlier run's study again.")] = None,
     resume: Annotated[One, option("--resume", metavar="RUN.json", help="Go on with a run that was stopped.")] = None,
     plugins: Plugins = None,
+    cluster: Annotated[
+        One,
+        option("--cluster", metavar="ADDRESS", help="Measure on every host of a Dask cluster; or local, to try it."),
+    ] = None,
+    split: Annotated[bool, typer.Option("--split", help="With --cluster: share the study among like hosts.")] = False,
     output: Annotated[
         One, option("-o", "--output", metavar="FILE", help="RUN.json or REPORT.html. Default: ./cipherbench-runs.")
     ] = None,
@@ -101,7 +106,9 @@ def command(
         output = None
     status = 0
     try:
-        run = order.carry_out(_new_run_file() if output is None and not resume else output, progress=True)
+        run = order.carry_out(
+            _new_run_file() if output is None and not resume else output, cluster, split, progress=True
+        )
     except Interrupted as interruption:
         run, status = interruption.run, _INTERRUPTED
     finally:
@@ -110,7 +117,7 @@ def command(
             with suppress(OSError):
                 RUNS.rmdir()
     show(run, form, everything)
-    succeeded = _close(run, to_stdout=form == "table")
+    succeeded = _close(run, cluster, to_stdout=form == "table")
     if page and not status:
         run.report(page)
         announce(page, to_stdout=form == "table")
@@ -125,7 +132,7 @@ def _new_run_file() -> Path:
     return RUNS / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.json"
 
 
-def _close(run: "Run", to_stdout: bool) -> bool:
+def _close(run: "Run", cluster: str | None, to_stdout: bool) -> bool:
     """Say what is left to say, and whether the run gave all that was asked for."""
     from cipherbench._files import display
     from cipherbench._measure.providers import install_line
@@ -136,7 +143,11 @@ def _close(run: "Run", to_stdout: bool) -> bool:
     if run.path:
         console(stderr=not to_stdout).print(plain(f"Saved to {display(run.path)}"), soft_wrap=True)
     if run.path and any(map(unfinished, record.cases)):
-        tell("hint", f"to go on: cipherbench bench --resume {shlex.quote(display(run.path))}")
-    if absent := record.hosts[0].not_installed:
+        study = record.study
+        again = ["--cluster", cluster] if cluster else []
+        again += [word for path in study.plugins for word in ("--plugin", path)]
+        again += ["-p", ",".join(study.providers)] * any(set(name) & set("/\\") for name in study.providers)
+        tell("hint", f"to go on: {shlex.join(['cipherbench', 'bench', '--resume', display(run.path), *again])}")
+    if not cluster and (absent := record.hosts[0].not_installed):
         tell("hint", f"to add {', '.join(absent)}: {install_line(absent)}")
     return bool(run.path) and not record.unmet and all(case.status in ("ok", "unsupported") for case in record.cases)

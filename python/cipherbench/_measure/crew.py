@@ -19,6 +19,29 @@ MAX_LOSSES = 3
 _POLICE_SECONDS = 0.25
 
 
+class Scratch:
+    """A private folder that is removed, with the processes that it is told of, however this process ends."""
+
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="cipherbench-"))
+        self._reaper = subprocess.Popen(
+            [*PYTHON, str(WORKERS / "reaper.py"), str(self.folder)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def tell(self, line: str) -> None:
+        assert self._reaper.stdin is not None
+        with suppress(OSError):
+            self._reaper.stdin.write(line.encode())
+
+    def close(self) -> None:
+        self._reaper.communicate()
+
+
 class Crew:
     """Holds one worker for each provider, and the data file that they share."""
 
@@ -29,16 +52,8 @@ class Crew:
         self._losses: Counter[str] = Counter()
         self._refusals: dict[str, UnsupportedError | FailedError] = {}
         self.start_seconds: dict[str, float] = {}
-        folder = tempfile.mkdtemp(prefix="cipherbench-")
-        self._reaper = subprocess.Popen(
-            [*PYTHON, str(WORKERS / "reaper.py"), folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
-        self.stage = Stage(Path(folder))
+        self._scratch = Scratch()
+        self.stage = Stage(self._scratch.folder)
         self._done = threading.Event()
         threading.Thread(target=self._police, daemon=True).start()
 
@@ -50,7 +65,7 @@ class Crew:
         for worker in list(self._running):
             self._stop(worker)
         self.stage.close()
-        self._reaper.communicate()
+        self._scratch.close()
 
     def worker(self, provider: str) -> Worker:
         """The provider's worker in this generation."""
@@ -98,7 +113,7 @@ class Crew:
             self._refusals[provider] = refusal
             raise
         self._running.add(worker)
-        self._tell_reaper(f"+{worker.pid}\n")
+        self._scratch.tell(f"+{worker.pid}\n")
         try:
             worker.greet(str(self.stage.path))
         except (UnsupportedError, FailedError) as refusal:
@@ -111,12 +126,7 @@ class Crew:
     def _stop(self, worker: Worker) -> None:
         worker.close()
         self._running.discard(worker)
-        self._tell_reaper(f"-{worker.pid}\n")
-
-    def _tell_reaper(self, line: str) -> None:
-        assert self._reaper.stdin is not None
-        with suppress(OSError):
-            self._reaper.stdin.write(line.encode())
+        self._scratch.tell(f"-{worker.pid}\n")
 
     def _police(self) -> None:
         while not self._done.wait(_POLICE_SECONDS):

@@ -1,7 +1,7 @@
 """A study on this machine, from its start or from where a journal left off."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from cipherbench._errors import UsageError
@@ -36,6 +36,7 @@ class Engine:
     """Runs one study. `run` is valid at every moment after `planned`, so an interruption loses nothing.
 
     With `resume`, the cases are that run's, whatever `select` says. `inputs` stand in for the study's own.
+    `check` is called between steps, and may raise to stop the run.
     """
 
     def __init__(
@@ -46,11 +47,12 @@ class Engine:
         select: Select | None = None,
         resume: RunRecord | None = None,
         inputs: Sequence[Input] | None = None,
+        check: Callable[[], None] = lambda: None,
     ) -> None:
         if resume and len(resume.hosts) > 1:
             raise UsageError(f"the run was begun on {len(resume.hosts)} hosts", "add --cluster ADDRESS")
         self._observers, self._select, self._resumed = observers, select, resume is not None
-        self._planner = Planner(study, providers, resume.hosts[0].pinned_cpu if resume else None)
+        self._planner = Planner(study, providers, resume.hosts[0].pinned_cpu if resume else None, check)
         self.run = resuming.reopened(resume, study) if resume else new_run(study, [self._planner.host])
         self._earlier_seconds = self.run.seconds
         notes = [] if resume else self.run.notes
@@ -95,6 +97,7 @@ class Engine:
         self.run.seconds = self._earlier_seconds + time.monotonic() - self._planner.began
 
     def _advanced(self, fraction: float) -> None:
+        self._planner.check()
         self._read_clock()
         for observer in self._observers:
             observer.advanced(self.run, fraction)

@@ -52,11 +52,20 @@ def providers_of(study: Study) -> list[Provider]:
 
 
 class Planner:
-    """Turns a study into piloted jobs on this machine. Its time limit runs from when it is made."""
+    """Turns a study into piloted jobs on this machine. Its time limit runs from when it is made.
 
-    def __init__(self, study: Study, providers: Sequence[Provider], favourite_cpu: int | None = None) -> None:
+    `check` is called before each pilot, and may raise to stop.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        providers: Sequence[Provider],
+        favourite_cpu: int | None = None,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
         self.began = time.monotonic()
-        self.study, self.providers = study, providers
+        self.study, self.providers, self.check = study, providers, check
         self._plugins = {provider.name: provider for provider in providers if isinstance(provider, Plugin)}
         self.ciphers = catalogue(self._plugins.values())
         self._recipes = find_recipes(study, self.ciphers, [plugin.cipher for plugin in self._plugins.values()])
@@ -115,6 +124,7 @@ class Planner:
         return jobs
 
     def pilot(self, case: Case, record: CaseRecord, crew: Crew) -> Job:
+        self.check()
         job = Job(Driver(case, crew, self.study.seed, self._cpus), record, self.study.rounds(case.cold))
         with guarded(job):
             if reason := case.impossible:

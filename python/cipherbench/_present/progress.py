@@ -13,11 +13,19 @@ _REDRAW_SECONDS = 0.25
 _EVIDENCE_SHARE = 0.2
 
 
-class ProgressBar(Observer):
+class Announcer(Observer):
+    def __init__(self) -> None:
+        self._console = console(stderr=True)
+
+    def announced(self, news: str) -> None:
+        self._console.print(plain(news), soft_wrap=True)
+
+
+class ProgressBar(Announcer):
     """Drawn between samples by the measuring thread itself, so that drawing never falls inside one."""
 
     def __init__(self) -> None:
-        self._console = console(stderr=True)
+        super().__init__()
         columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"))
         self._bar = Progress(
             *columns, console=self._console, auto_refresh=False, transient=True, disable=not self._console.is_terminal
@@ -30,8 +38,10 @@ class ProgressBar(Observer):
         providers = count(len({case.provider for case in cases}), "provider")
         cut = sum(source.measured_bytes < source.bytes for source in run.inputs)
         heads = f", on only the start of {count(cut, 'input')}" if cut else ""
-        line = f"Measuring {count(len(cases), 'case')} from {providers}{heads}; expected time {duration(seconds)}."
-        self._console.print(plain(line), soft_wrap=True)
+        hosts = f" on {count(len(run.hosts), 'host')}" * (len(run.hosts) > 1)
+        self.announced(
+            f"Measuring {count(len(cases), 'case')} from {providers}{hosts}{heads}; expected time {duration(seconds)}."
+        )
         self._began, self._expected = time.monotonic(), seconds
         self._bar.start()
 

@@ -99,7 +99,7 @@ def families(summary: Summary, factor: str, estimates: Sequence[Estimate]) -> li
         rest[field] = classes.get(case.input)
         # Padding comes and goes with the mode.
         padding = None if factor == "mode" else case.padding
-        found[case.provider, case.cipher, padding, *rest.values()].setdefault(value, estimate)
+        found[case.batch, case.provider, case.cipher, padding, *rest.values()].setdefault(value, estimate)
     return [[alike[key] for key in sorted(alike, key=level_order)] for alike in found.values() if len(alike) > 1]
 
 

@@ -24,9 +24,13 @@ def differences(then: HostRecord, now: HostRecord) -> Iterator[str]:
             yield f"the file of {provider.name} has changed"
 
 
+def kind_of(host: HostRecord) -> frozenset[tuple[str, str]]:
+    return frozenset(_traits(host).items())
+
+
 def kinds(hosts: Iterable[HostRecord]) -> list[list[HostRecord]]:
     """The hosts, in sets with the same processor and library versions."""
     alike: dict[frozenset[tuple[str, str]], list[HostRecord]] = {}
     for host in hosts:
-        alike.setdefault(frozenset(_traits(host).items()), []).append(host)
+        alike.setdefault(kind_of(host), []).append(host)
     return list(alike.values())

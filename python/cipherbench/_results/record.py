@@ -107,6 +107,13 @@ class CaseRecord(_Record):
             raise ValueError("a measured case needs both samples and bytes")
         return self
 
+    def clear(self, status: Status, reason: str) -> None:
+        """Forget all that was measured."""
+        for name, field in CaseRecord.model_fields.items():
+            if not field.is_required() and name not in ("batch", "common"):
+                setattr(self, name, field.get_default())
+        self.status, self.reason = status, reason
+
 
 class _Header(_Record):
     format: Literal["cipherbench-run"]

@@ -142,6 +142,8 @@ class Summary:
             "standing": case.standing,
             "status": case.status,
         }
+        if case.common:
+            row["common"] = True
         if case.status != "ok":
             row["reason"] = case.reason
         if estimate:

@@ -1,0 +1,8 @@
+"""One study on many hosts, over Dask. `remote`, `work` and `depot` run on the hosts, and the rest on the client."""
+
+from cipherbench import __version__
+
+# Client and hosts exchange pickled objects, so they must agree on this. Raise the number when a message changes.
+DIALECT = (__version__, 1)
+# After so long without a word, each side gives the other up.
+SILENCE_SECONDS = 20.0

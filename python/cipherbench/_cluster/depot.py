@@ -1,0 +1,140 @@
+"""A study's files on a host: at the client's own paths if they are shared, and otherwise as private copies."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from cipherbench._errors import CipherbenchError
+from cipherbench._measure import plan
+from cipherbench._measure.crew import Scratch
+from cipherbench._results.record import InputRecord
+from cipherbench._study.inputs import Input, file_input
+from cipherbench._study.model import Study, real_paths
+
+
+class Source(NamedTuple):
+    """An input as the client has it. `files` are paths with their sizes."""
+
+    name: str
+    kind: str
+    size: int
+    length: int
+    files: list[tuple[str, int]]
+
+
+class Brief(NamedTuple):
+    """What a host is told on arrival. `plugins` are the SHA-256 of the study's."""
+
+    study: Study
+    sources: dict[str, Source]
+    plugins: list[str]
+
+    @classmethod
+    def of(cls, study: Study, inputs: Sequence[Input]) -> "Brief":
+        sources = {
+            each.name: Source(each.name, each.kind, each.size, each.length, [(str(f.path), f.size) for f in each.files])
+            for each in inputs
+        }
+        return cls(study, sources, [_digest(path) for path in real_paths(study.plugins)])
+
+
+def _digest(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file():
+            return hashlib.sha256(path.read_bytes()).hexdigest()
+    return ""
+
+
+class Depot:
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        self._scratch = Scratch()
+        self._copies: dict[str, Input] = {}
+        self._plugins = real_paths(brief.study.plugins)
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    @property
+    def study(self) -> Study:
+        """With this host's paths for the plug-ins."""
+        return self._brief.study.updated({"plugins": self._plugins})
+
+    def missing_plugins(self) -> list[int]:
+        return [n for n, path in enumerate(self._plugins) if _digest(path) != self._brief.plugins[n]]
+
+    def add_plugin(self, number: int, name: str, code: bytes) -> None:
+        with self._writing():
+            (folder := self._scratch.folder / f"plugin-{number}").mkdir(exist_ok=True)
+            self._plugins[number] = folder / name
+            self._plugins[number].write_bytes(code)
+            self._plugins[number].chmod(0o700)
+
+    def stand_in(self, name: str) -> Input:
+        """The input's shape, if not its bytes. That does for a pilot, so nothing is sent until the study fits."""
+        return self._shared(name) or self._copy(name)
+
+    def lacks(self, wanted: InputRecord) -> bool:
+        """Whether the input must be sent. It then has a blank copy to be written to."""
+        if not wanted.files:
+            return False
+        if shared := self._shared(wanted.name):
+            shared.length = wanted.measured_bytes
+            with suppress(CipherbenchError):
+                if plan.fingerprint(shared, 0, math.inf) == wanted.sha256:
+                    return False
+        self._copy(wanted.name)
+        return True
+
+    def write(self, name: str, at: int, data: bytes) -> None:
+        rest = memoryview(data)
+        with self._writing():
+            for piece in self._copies[name].pieces(at, at + len(data)):
+                with piece.path.open("r+b") as file:
+                    file.seek(piece.at)
+                    file.write(rest[: piece.length])
+                rest = rest[piece.length :]
+
+    def input(self, name: str, sent: bool) -> Input:
+        """As its files are now."""
+        found = self._at(name, [file.path for file in self._copies[name].files]) if sent else self._shared(name)
+        if found is None:
+            raise CipherbenchError(f"{name} changed during the run")
+        return found
+
+    def _shared(self, name: str) -> Input | None:
+        files = self._brief.sources[name].files
+        with suppress(CipherbenchError):
+            found = self._at(name, [Path(path) for path, _ in files])
+            if [file.size for file in found.files] == [size for _, size in files]:
+                return found
+        return None
+
+    def _copy(self, name: str) -> Input:
+        if name not in self._copies:
+            folder, files = self._scratch.folder / str(len(self._copies)), self._brief.sources[name].files
+            with self._writing():
+                folder.mkdir()
+                for number, (_, size) in enumerate(files):
+                    with (folder / str(number)).open("wb") as file:
+                        file.truncate(size)
+            self._copies[name] = self._at(name, [folder / str(number) for number in range(len(files))])
+        return self._copies[name]
+
+    def _at(self, name: str, paths: Sequence[Path]) -> Input:
+        source = self._brief.sources[name]
+        files = [file_input(path).files[0] for path in paths]
+        found = Input(name, source.kind, source.size, files, self._brief.study.seed)
+        found.length = source.length
+        return found
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            hint = "free some space there, or set its worker's TMPDIR to a folder that has it"
+            raise CipherbenchError(f"cannot write in {self._scratch.folder}: {error.strerror}", hint) from None

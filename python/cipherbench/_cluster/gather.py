@@ -1,0 +1,136 @@
+"""Filling in a planned run from its hosts, and finding another home for the cases of one that is lost."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from functools import partial
+
+from cipherbench._cluster import threads, work
+from cipherbench._cluster.link import Links
+from cipherbench._cluster.news import News
+from cipherbench._cluster.roster import LostError, SchedulerLostError, some
+from cipherbench._cluster.shares import lot_of, share_out
+from cipherbench._errors import CipherbenchError
+from cipherbench._measure.planner import UNFINISHED
+from cipherbench._measure.resume import keep_whole_rounds, unfinished
+from cipherbench._results.hosts import kind_of
+from cipherbench._results.record import CaseRecord, HostRecord, RunRecord
+from cipherbench._study.inputs import Input
+from cipherbench._units import count
+
+
+class Gatherer:
+    """A batch is the cases that one host interleaves. Whoever reads or changes the run holds `guard`."""
+
+    def __init__(self, run: RunRecord, links: Links, present: Mapping[str, HostRecord], inputs: Sequence[Input]):
+        self._run, self._links, self._present = run, links, dict(present)
+        self._hosts = {host.name: host for host in run.hosts}
+        self._inputs = {source.name: source for source in inputs}
+        self._sources = {source.name: source for source in run.inputs}
+        self._guard = threading.Lock()
+        self._closed = False
+        self._futures: list[Future[None]] = []
+        self._measuring: set[str] = set()
+        self._last_batch = max((case.batch for case in run.cases), default=0)
+        self._due = sum(run.study.rounds(case.cold) - len(case.samples) for case in run.cases if unfinished(case))
+        self._taken = 0
+
+    def gather(self, advanced: Callable[[float], None]) -> None:
+        def tick() -> None:
+            with self._guard:
+                advanced(min(1, self._taken / max(1, self._due)))
+
+        batches: dict[tuple[str, int], list[CaseRecord]] = defaultdict(list)
+        for case in self._run.cases:
+            batches[case.host, case.batch].append(case)
+        try:
+            for (host, _), cases in batches.items():
+                self._start(host, cases)
+            threads.watch(self._futures, tick)
+        finally:
+            with self._guard:
+                self._closed = True
+
+    def _start(self, host: str, cases: list[CaseRecord]) -> None:
+        if any(map(unfinished, cases)):
+            self._futures.append(threads.start(partial(self._see_through, host, cases)))
+
+    def _see_through(self, host: str, cases: list[CaseRecord]) -> None:
+        def patient() -> bool:
+            # Waiting costs nothing while others are at work, unless one of them could take over.
+            with self._guard:
+                return bool(self._measuring) and not self._peers(host)
+
+        try:
+            if host not in self._present:
+                raise LostError
+            with (link := self._links[host]).turn:
+                link.persist(partial(self._measure, host, cases), patient)
+        except (LostError, CipherbenchError) as fault:
+            with self._guard:
+                if not self._closed:
+                    self._give_up(host, cases, fault)
+
+    def _measure(self, host: str, cases: list[CaseRecord]) -> None:
+        with self._guard:
+            if self._closed:
+                return
+            keep_whole_rounds(cases, self._run.study)
+            live = list(filter(unfinished, cases))
+        if not live:
+            return
+
+        def hear(news: News) -> int:
+            with self._guard:
+                samples = 0 if self._closed else news.apply(live, self._hosts[host])
+                self._taken += samples
+                return samples
+
+        link, sources = self._links[host], [self._sources[name] for name in dict.fromkeys(case.input for case in live)]
+        batch = self._run.model_copy(update={"hosts": [self._hosts[host]], "inputs": sources, "cases": live})
+        self._measuring.add(host)
+        try:
+            link.perform(work.measure, batch, link.supply(sources, self._inputs), hear=hear)
+        finally:
+            self._measuring.discard(host)
+
+    def _peers(self, host: str) -> list[str]:
+        """Hosts that may take over from this one."""
+        kind = kind_of(self._hosts[host]) if self._run.split else None
+        return [name for name, other in self._present.items() if name != host and kind_of(other) == kind]
+
+    def _give_up(self, host: str, cases: list[CaseRecord], fault: Exception) -> None:
+        if isinstance(fault, SchedulerLostError):
+            for case in filter(unfinished, cases):
+                case.reason = "the scheduler was lost"
+            return
+        self._present.pop(host, None)
+        reason = fault.message if isinstance(fault, CipherbenchError) else f"the host {host} was lost"
+        if any(unfinished(case) and not case.common for case in cases) and (peers := self._peers(host)):
+            self._hand_over(cases, peers, reason)
+        for case in cases:
+            if case.host == host and unfinished(case):
+                case.status, case.reason, case.lost = "failed", reason, True
+
+    def _hand_over(self, cases: list[CaseRecord], peers: list[str], reason: str) -> None:
+        """The cases start again from their first round: samples from two hosts are never mixed."""
+        run, own = self._run, [case for case in cases if not case.common]
+        # A host that joined for a resumed run has no work yet, and no common cases.
+        peers = [peer for peer in peers if peer not in self._hosts][:1] or peers
+        lengths = {name: source.measured_bytes for name, source in self._sources.items()}
+        shares = share_out(run.study, list(dict.fromkeys(map(lot_of, own))), lengths, len(peers))
+        heirs = {peer: set(share) for peer, share in zip(peers, shares, strict=True) if share}
+        run.notes.append(f"{reason}, so its {count(len(own), 'case')} began again on {some(heirs)}")
+        self._links.announce(f"Moving {count(len(own), 'case')} to {some(heirs)}: {reason}.")
+        self._last_batch += 1
+        for peer, share in heirs.items():
+            moved = [case for case in own if lot_of(case) in share] if peer in self._hosts else cases
+            if peer not in self._hosts:
+                run.hosts.append(self._hosts.setdefault(peer, self._present[peer]))
+            for case in moved:
+                self._due += len(case.samples)
+                if case.samples or unfinished(case):
+                    case.clear("incomplete", UNFINISHED)
+                case.host, case.batch = peer, self._last_batch
+            self._start(peer, moved)

@@ -1,0 +1,149 @@
+"""The client's line to each host, which outlasts the Dask workers that it goes through."""
+
+import pickle
+import secrets
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from cipherbench._cluster import SILENCE_SECONDS, remote, work
+from cipherbench._cluster.depot import Brief
+from cipherbench._cluster.roster import LostError, Roster, some
+from cipherbench._errors import CipherbenchError
+from cipherbench._files import display
+from cipherbench._results.record import InputRecord
+from cipherbench._study.inputs import Input
+from cipherbench._study.model import real_paths
+from cipherbench._units import MIB, rough_size
+
+PIECE = 4 * MIB
+# How long a host has to come back, with this worker or another.
+GRACE_SECONDS = 15.0
+# A host whose worker dies this often without getting any further is given up.
+_MAX_LOSSES = 3
+_ARRIVAL_SECONDS = 10.0
+_LEAVING_SECONDS = 2.0
+_UPLOADS_AT_ONCE = 4
+_POLLS_A_SECOND = 50
+
+_T = TypeVar("_T")
+
+
+class Links(dict[str, "Link"]):
+    """By host. While it is entered, the hosts keep hearing from it; when it is left, they stop and clean up."""
+
+    def __init__(self, roster: Roster, hosts: Sequence[str], brief: Brief, announce: Callable[[str], None]) -> None:
+        self.roster, self.brief, self.announce = roster, brief, announce
+        self.closed = threading.Event()
+        self.uploads = threading.Semaphore(_UPLOADS_AT_ONCE)
+        self.poll_seconds = min(SILENCE_SECONDS / 4, max(1, len(hosts) / _POLLS_A_SECOND))
+        super().__init__((host, Link(host, self)) for host in hosts)
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._keep_heard, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closed.set()
+        self._tell_all(_LEAVING_SECONDS + 1, remote.leave, _LEAVING_SECONDS)
+
+    def _keep_heard(self) -> None:
+        while not self.closed.wait(SILENCE_SECONDS / 5):
+            self._tell_all(SILENCE_SECONDS / 5, remote.stay)
+
+    def _tell_all(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> None:
+        visits = {worker: link.token for link in self.values() if (worker := link.worker)}
+        self.roster.call(list(visits), seconds, function, list(visits.values()), *arguments)
+
+
+class Link:
+    """One thread uses it at a time, and holds `turn` for that."""
+
+    def __init__(self, host: str, links: Links) -> None:
+        self.host, self._links = host, links
+        self.worker: str | None = None
+        self.token = ""
+        self.turn = threading.Lock()
+        self._sent: dict[str, bool] = {}
+        self._losses = 0
+
+    def persist(self, attempt: Callable[[], _T], patient: Callable[[], bool] = lambda: False) -> _T:
+        """Repeat `attempt` when the worker is lost. The host is waited for beyond its grace while `patient()`."""
+        deadline = time.monotonic() + GRACE_SECONDS
+        while True:
+            try:
+                if not self.worker:
+                    self._arrive()
+                return attempt()
+            except LostError:
+                if self._links.closed.is_set():
+                    raise
+                if self.worker:
+                    self.worker, deadline = None, time.monotonic() + GRACE_SECONDS
+                    self._losses += 1
+                    self._links.announce(f"Lost touch with {self.host}; trying again.")
+                if self._losses >= _MAX_LOSSES or (time.monotonic() > deadline and not patient()):
+                    raise
+                self._links.closed.wait(0.5)
+
+    def perform(self, job: Callable[..., _T], *arguments: Any, hear: Callable[[Any], int] = lambda _: 0) -> _T:
+        """Have the host do one of the jobs in `work`. `hear` takes its news, and says how many samples it held."""
+        self._call(remote.order, job, arguments)
+        _task = self._links.roster.submit(str(self.worker), f"{remote.__name__}:work", self.token)
+        waited = 0
+        while True:
+            status: remote.Status = pickle.loads(self._call(remote.poll, self._links.poll_seconds))
+            if sum(map(hear, status.news)):
+                self._losses = 0
+            if status.done:
+                result: _T = self._checked(status.result)
+                return result
+            if not status.started and (waited := waited + 1) == 2:
+                self._links.announce(f"Waiting for {self.host}, which is busy with other work.")
+
+    def supply(self, wanted: Sequence[InputRecord], inputs: dict[str, Input]) -> set[str]:
+        """See that the host has these inputs, and return the names of those that it has as copies."""
+        if new := [source for source in wanted if source.files and source.name not in self._sent]:
+            lacking = set(self.perform(work.missing_inputs, new))
+            if sending := [source for source in new if source.name in lacking]:
+                size = rough_size(sum(source.measured_bytes for source in sending))
+                self._say_sending(f"{some(source.name for source in sending)} ({size})")
+            for source in sending:
+                for at in range(0, source.measured_bytes, PIECE):
+                    with self._links.uploads:
+                        data = inputs[source.name].read(at, min(at + PIECE, source.measured_bytes))
+                        self._checked(pickle.loads(self._call(remote.deliver, source.name, at, data)))
+            self._sent |= {source.name: source.name in lacking for source in new}
+        return {name for name, sent in self._sent.items() if sent}
+
+    def _say_sending(self, what: str) -> None:
+        self._links.announce(f"Sending {what} to {self.host}, where it is removed afterwards.")
+
+    def _arrive(self) -> None:
+        roster, brief, earlier = self._links.roster, self._links.brief, self.token
+        for worker in roster.workers_of(self.host):
+            self.token, self._sent = secrets.token_hex(16), {}
+            if roster.call([worker], _ARRIVAL_SECONDS, remote.arrive, self.token, brief, earlier) == [None]:
+                self.worker = worker
+                break
+        else:
+            raise LostError
+        for number in self.perform(work.missing_plugins) if brief.plugins else []:
+            path: Path = real_paths(brief.study.plugins)[number]
+            self._say_sending(f"the plug-in {display(path.name)}")
+            self.perform(work.add_plugin, number, path.name, path.read_bytes())
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if self._links.closed.is_set():
+            raise LostError
+        (answer,) = self._links.roster.call([str(self.worker)], SILENCE_SECONDS, function, self.token, *arguments)
+        if isinstance(answer, BaseException):
+            raise LostError
+        return answer
+
+    def _checked(self, result: Any) -> Any:
+        if isinstance(result, CipherbenchError):
+            raise type(result)(f"on {self.host}: {result.message}", result.hint)
+        return result

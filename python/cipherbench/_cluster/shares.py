@@ -1,0 +1,82 @@
+"""Sharing a study out. Cases that are ranked against each other are one lot, which is never divided."""
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cipherbench._results.record import CaseRecord
+from cipherbench._study.cases import Case
+from cipherbench._study.inputs import Input
+from cipherbench._study.model import Study
+
+# Rough milliseconds. Every lot holds the same ciphers, so only the proportions matter.
+_WARM, _THREADED, _COLD, _PER_BYTE = 1.3, 11, 40, 5e-6
+_WORTH_A_PAIRING = 1.05
+
+
+class Lot(NamedTuple):
+    input: str
+    scope: str
+    cold: bool
+    threads: int
+    call_size: int
+    operation: str
+
+
+Share = Sequence[Lot]
+
+
+def lots(study: Study, inputs: Sequence[Input]) -> list[Lot]:
+    return [
+        Lot(source.name, scope, cold, threads, call_size, operation)
+        for source in inputs
+        for call_size in dict.fromkeys(min(size, source.length) for size in study.call_sizes)
+        for scope, cold, threads, operation in itertools.product(
+            study.scope, study.cold, study.threads, study.operations
+        )
+    ]
+
+
+def lot_of(case: CaseRecord) -> Lot:
+    return Lot(case.input, case.scope, case.cold, case.threads, case.call_size, case.operation)
+
+
+def selects(share: Share) -> Callable[[Case], bool]:
+    """A lot keeps its cases when their input is cut, and their calls with it."""
+    sizes = defaultdict(list)
+    for lot in share:
+        sizes[lot._replace(call_size=0)].append(lot.call_size)
+
+    def select(case: Case) -> bool:
+        lot = Lot(case.input.name, case.scope, case.cold, case.threads, 0, case.operation)
+        return any(min(size, case.input.length) == case.call_size for size in sizes.get(lot, ()))
+
+    return select
+
+
+def share_out(study: Study, every: Share, lengths: Mapping[str, int], hosts: int) -> list[list[Lot]]:
+    """A share for each host, of about equal time. Both directions stay together if that costs little."""
+
+    def cost(lot: Lot) -> float:
+        rounds, bulk = study.rounds(lot.cold), lengths[lot.input] * _PER_BYTE * (1 + (lot.operation == "decrypt"))
+        return rounds * (_COLD + bulk) if lot.cold else rounds * (_THREADED if lot.threads > 1 else _WARM) + bulk
+
+    def deal(bundles: Iterable[list[Lot]]) -> tuple[float, dict[Lot, int]]:
+        loads, owners = [(0.0, host) for host in range(hosts)], {}
+        for bundle in sorted(bundles, key=lambda bundle: -sum(map(cost, bundle))):
+            load, host = loads[0]
+            heapq.heapreplace(loads, (load + sum(map(cost, bundle)), host))
+            owners.update(dict.fromkeys(bundle, host))
+        return max(loads)[0], owners
+
+    pairs = defaultdict(list)
+    for lot in every:
+        pairs[lot._replace(operation="")].append(lot)
+    (paired_time, paired), (single_time, single) = deal(pairs.values()), deal([lot] for lot in every)
+    owners = paired if paired_time <= single_time * _WORTH_A_PAIRING else single
+    shares: list[list[Lot]] = [[] for _ in range(hosts)]
+    for lot in every:
+        shares[owners[lot]].append(lot)
+    return shares
