@@ -16,7 +16,8 @@ COSTS = {
     "blowfish": (0, 3, "legacy"),
     "3des": (50, 40, "legacy"),
 }
-_MODES = {"aes-gcm": "aead", "chacha20": "stream"}
+_MODES = {"aes-gcm": "aead", "chacha20": "stream", "chacha20-poly1305": "aead"}
+_MORE_COSTS = {"chacha20-poly1305": (600, 0.7, "recommended")}
 _DEFAULTS = {
     "host": ["bench"],
     "input": ["random 1 MiB"],
@@ -44,7 +45,7 @@ def simulated(*, inputs=None, rounds=30, noise=0.01, seed=0, slow=lambda case: 1
     for values in itertools.product(*axes.values()):
         case = dict(zip(axes, values, strict=True))
         case["mode"] = _MODES.get(case["cipher"], case["mode"])
-        fixed, per_byte, standing = COSTS.get(case["cipher"], (100, 900, "unreviewed"))
+        fixed, per_byte, standing = (COSTS | _MORE_COSTS).get(case["cipher"], (100, 900, "unreviewed"))
         size, key = inputs[case["input"]][0], tuple(case.values())
         passes = max(1, 10**6 // size)
         ns = (fixed + per_byte * size) * passes * slow(case) * random.lognormal(0, noise, rounds)
@@ -85,6 +86,26 @@ def simulated(*, inputs=None, rounds=30, noise=0.01, seed=0, slow=lambda case: 1
 
 def end(case, status="failed", reason="its output was wrong"):
     case.update(status=status, reason=reason, samples=[], bytes=0)
+
+
+def fleet(hosts, **options):
+    """Hosts of three kinds in turn. The old ones lack AES instructions, and on the new ones OpenSSL beats our AES."""
+    kinds = {"mid": ["aes", "avx2"], "old": ["sse2"], "new": ["aes", "avx2", "vaes"]}
+    names = [f"{list(kinds)[number % 3]}-{number // 3 + 1}" for number in range(hosts)]
+
+    def slow(case):
+        kind, number = case["host"].split("-")
+        aes = case["cipher"].startswith("aes")
+        theirs = (0.7 if aes and kind == "new" else 1.2) if case["provider"] != "native" else 1
+        return theirs * (20 if aes and kind == "old" else 1) * (1 + int(number) % 7 / 100)
+
+    def edit(record):
+        for host in record["hosts"]:
+            kind = host["name"].split("-")[0]
+            host.update(processor=f"Simulated {kind}", features=kinds[kind])
+
+    axes = {"provider": ["native", "openssl"], "cipher": [*COSTS, "chacha20-poly1305"]}
+    return simulated(host=names, slow=slow, edit=edit, **axes | options)
 
 
 def everything():

@@ -3,6 +3,7 @@
 import html
 import io
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from cipherbench._errors import CipherbenchError, UsageError
 from cipherbench._present.cases import case_table
 from cipherbench._present.screen import screen
 from cipherbench._results.doubts import doubts
+from cipherbench._results.prices import parse_prices
 from cipherbench._results.record import RunRecord, load_record
 from cipherbench._results.samples import SAMPLE_COLUMNS, sample_rows
 from cipherbench._results.summary import Summary
@@ -68,22 +70,28 @@ class Run:
         """One of the report's charts, as an Altair chart.
 
         The names are `throughput`, `providers`, `time`, `size`, `ranks`, `mode`, `key-size`, `data-type`, `density`,
-        `threads`, `cold`, `scope`, `call-size`, `key-setup`, `size-ratio`, `cpu`, `memory`, `distribution` and
-        `course`. `where` keeps the cases whose fields match, such as `operation="decrypt"` or `cipher=["aes", "rc4"]`.
+        `threads`, `cold`, `scope`, `call-size`, `key-setup`, `size-ratio`, `cpu`, `memory`, `distribution`,
+        `course` and `hosts`. `where` keeps the cases whose fields match, such as `operation="decrypt"` or
+        `cipher=["aes", "rc4"]`.
         """
         from cipherbench._report.runs import chart
 
         return chart(self._summary, name, where)
 
-    def report(self, path: StrPath | None = None, *, export: StrPath | None = None) -> None:
-        """Write the report as one HTML file at `path`, and its figures, tables and samples in the folder `export`."""
+    def report(
+        self, path: StrPath | None = None, *, export: StrPath | None = None, prices: Mapping[str, float] | None = None
+    ) -> None:
+        """Write the report as one HTML file at `path`, and its figures, tables and samples in the folder `export`.
+
+        `prices` are what hosts cost an hour, by name or by a pattern such as `web-*`.
+        """
         from cipherbench._report.output import publish
         from cipherbench._report.runs import report
 
         if path is None and export is None:
             raise UsageError("the report has nowhere to go", "give a path, or export=FOLDER")
         page, folder = (None if place is None else Path(place) for place in (path, export))
-        publish(report([("", self._summary)]), page, folder, self._sources())
+        publish(report([("", self._summary)], parse_prices(prices or {})), page, folder, self._sources())
 
     def _sources(self) -> list[str | Path]:
         """What no output may replace."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cipherbench._cli.options import Everything, Format, Plugins, option
-from cipherbench._cli.report import announce, is_page
+from cipherbench._cli.report import Price, announce, is_page
 from cipherbench._errors import UsageError
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ def command(
         option("--cluster", metavar="ADDRESS", help="Measure on every host of a Dask cluster; or local, to try it."),
     ] = None,
     split: Annotated[bool, typer.Option("--split", help="With --cluster: share the study among like hosts.")] = False,
+    price: Price = None,
     output: Annotated[
         One, option("-o", "--output", metavar="FILE", help="RUN.json or REPORT.html. Default: ./cipherbench-runs.")
     ] = None,
@@ -75,8 +76,11 @@ def command(
     """
     from cipherbench._api import Interrupted, Order
     from cipherbench._cli.show import show
+    from cipherbench._present.terminal import tell
     from cipherbench._report.output import check_outputs
+    from cipherbench._results.prices import by_host, parse_prices
 
+    prices = parse_prices(price or [])
     options = {
         "each": each or None,
         "ciphers": ciphers,
@@ -116,10 +120,16 @@ def command(
             # A refused study leaves no empty folder behind.
             with suppress(OSError):
                 RUNS.rmdir()
-    show(run, form, everything)
+    try:
+        prices = by_host(prices, [host.name for host in run._record.hosts])
+    except UsageError as error:
+        # The hosts' names were not known before, and the results matter more.
+        tell("warning", f"the prices are left out: {error}")
+        prices = {}
+    show(run, form, everything, prices)
     succeeded = _close(run, cluster, to_stdout=form == "table")
     if page and not status:
-        run.report(page)
+        run.report(page, prices=prices)
         announce(page, to_stdout=form == "table")
     raise typer.Exit(status or int(not succeeded))
 

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 # `.json` is missing on purpose: such a name is more often another run than a place for rows.
 _ENDINGS = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
+Price = Annotated[
+    list[str] | None, option("--price", metavar="HOST=PRICE", help="For an hour, to give the cost of a terabyte.")
+]
+
 
 def is_page(path: str | Path) -> bool:
     return Path(path).suffix.lower() in (".html", ".htm")
@@ -41,12 +45,16 @@ def command(
         str | None, option("--format", metavar="FORMAT", help=f"Print the cases instead: {', '.join(FORMATS)}.")
     ] = None,
     everything: Everything = False,
+    hosts: Annotated[list[str] | None, option("--host", metavar="LIST", help="Only these, such as web-1,db-*.")] = None,
+    price: Price = None,
 ) -> None:
     """Make a report of saved runs, finished or not.
 
-    It is one HTML file that works offline. Several runs stand side by side, and each is ranked on its own.
+    It is one HTML file that works offline. Several runs stand side by side, and each is ranked on its own. Runs from
+    several machines are also joined, host by host.
     """
     from cipherbench._report.output import check_outputs, publish
+    from cipherbench._results.prices import by_host, parse_prices
     from cipherbench._run import load
 
     if "" in (output, export):
@@ -61,20 +69,39 @@ def command(
             hint = "end its name with .html for a report, or add --format json, csv, markdown or latex"
             raise UsageError(f"it is not clear what to write to {output}", hint)
     runs = [load(path) for path in paths]
+    prices = by_host(parse_prices(price or []), _hosts(runs))
     if not (page or form or folder):
         page = _beside(paths)
     sources = [source for run in runs for source in run._sources()]
+    runs = _only(runs, [name.strip() for names in hosts for name in names.split(",")]) if hosts else runs
     check_outputs(page or text_file, folder, sources)
     if page or folder:
         from cipherbench._report.runs import report
 
-        publish(report([(_name(run), run._summary) for run in runs]), page, folder, sources)
+        publish(report([(_name(run), run._summary) for run in runs], _of(runs, prices)), page, folder, sources)
     if form or not (output or export):
-        _show(runs, form or "table", everything, text_file)
+        _show(runs, form or "table", everything, text_file, prices)
     else:
         _warn(runs)
     for place in filter(None, (page, text_file, folder)):
         announce(place, to_stdout=form in (None, "table") or bool(text_file))
+
+
+def _hosts(runs: Sequence["Run"]) -> dict[str, None]:
+    return {host.name: None for run in runs for host in run._record.hosts}
+
+
+def _of(runs: Sequence["Run"], prices: dict[str, float]) -> dict[str, float]:
+    return {host: prices[host] for host in _hosts(runs) if host in prices}
+
+
+def _only(runs: Sequence["Run"], patterns: Sequence[str]) -> list["Run"]:
+    from cipherbench._results.fleet import on_hosts
+    from cipherbench._results.prices import matching
+    from cipherbench._run import Run
+
+    kept = {host for pattern in patterns for host in matching(pattern, _hosts(runs))}
+    return [Run(record, run.path) for run in runs if (record := on_hosts(run._record, kept)).hosts]
 
 
 def _beside(paths: Sequence[Path]) -> Path:
@@ -93,18 +120,25 @@ def _name(run: "Run") -> str:
     return display(run.path or "")
 
 
-def _show(runs: Sequence["Run"], form: str, everything: bool, text_file: Path | None) -> None:
+def _show(runs: Sequence["Run"], form: str, everything: bool, text_file: Path | None, prices: dict[str, float]) -> None:
     from cipherbench._cli.show import show
     from cipherbench._files import write_whole
+    from cipherbench._present.fleet import fleet_screen
     from cipherbench._present.terminal import console, plain
+    from cipherbench._results.fleet import Fleet, several_machines
 
     if form == "table":
         for run in runs:
             if len(runs) > 1:
                 console().print(plain(_name(run), "bold underline"))
-            show(run, form, everything)
+            show(run, form, everything, prices=_of([run], prices) if len(runs) == 1 else None)
+        summaries = [run._summary for run in runs]
+        if len(runs) > 1 and (prices or several_machines(summaries)):
+            console().print(plain("All runs", "bold underline"))
+            for part in fleet_screen(Fleet(summaries, prices=_of(runs, prices))):
+                console().print(part)
         return
-    text = _text(runs, form)
+    text = _text(runs, form, prices)
     if text_file:
         write_whole(text_file, text.encode())
     else:
@@ -113,18 +147,19 @@ def _show(runs: Sequence["Run"], form: str, everything: bool, text_file: Path | 
     _warn(runs)
 
 
-def _text(runs: Sequence["Run"], form: str) -> str:
+def _text(runs: Sequence["Run"], form: str, prices: dict[str, float]) -> str:
     """Several runs' rows each name their run, and keep the rank that they have in it."""
     from cipherbench._present.cases import case_table
     from cipherbench._present.formats import Table, render
+    from cipherbench._results.prices import with_costs
 
     if len(runs) == 1:
-        return render(form, runs[0].rows(), case_table(runs[0]._summary))
+        return render(form, with_costs(runs[0].rows(), prices), case_table(runs[0]._summary))
     tables = [(_name(run), case_table(run._summary)) for run in runs]
     columns = list(dict.fromkeys(["run", *(column for _, table in tables for column in table.columns)]))
     named = ({"run": name} | dict(zip(table.columns, row, strict=True)) for name, table in tables for row in table.rows)
     joined = Table(columns, [[row.get(column, "") for column in columns] for row in named], tables[0][1].numeric)
-    return render(form, [{"run": _name(run)} | row for run in runs for row in run.rows()], joined)
+    return render(form, with_costs(({"run": _name(run)} | row for run in runs for row in run.rows()), prices), joined)
 
 
 def _warn(runs: Sequence["Run"]) -> None:

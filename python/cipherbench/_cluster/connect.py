@@ -1,5 +1,7 @@
 """From what the user names to a Dask client."""
 
+import asyncio
+import json
 import logging
 import os
 import shlex
@@ -7,13 +9,22 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+from cipherbench._cluster import threads
 from cipherbench._errors import UsageError
+from cipherbench._files import display, read_document
+from cipherbench._units import MIB
 
 _CONNECT_SECONDS = 5
 _CLOSE_SECONDS = 2
 _ANY_LOOPBACK_PORT = "127.0.0.1:0"
+_CAUSES = {
+    "SSLContext": "no TLS credentials are set",
+    "ConnectionRefusedError": "the connection was refused",
+    "Stream is closed": "it hung up, as a scheduler does when the TLS settings do not match its own",
+}
 
 
 @contextmanager
@@ -87,16 +98,37 @@ def _local(dask: Any) -> Iterator[Any]:
 
 
 def _dial(dask: Any, address: str) -> Any:
-    where = {"scheduler_file" if address.lower().endswith(".json") else "address": address}
-    if "scheduler_file" in where and not os.path.isfile(address):  # noqa: PTH113 (it never raises)
-        raise UsageError(f"there is no scheduler file at {address}", "start the scheduler first, or give its address")
+    if address.lower().endswith(".json"):
+        address = _address_in(Path(address))
+
+    async def knock() -> None:
+        """A client would wait for ever on a port that is open and silent."""
+        arguments = dask.Security().get_connection_args("client")
+        async with asyncio.timeout(_CONNECT_SECONDS + 0.5):
+            comm = await dask.comm.connect(address, timeout=_CONNECT_SECONDS, **arguments)
+            try:
+                identity = await dask.core.send_recv(comm, op="identity")
+            finally:
+                comm.abort()
+        if identity.get("type") == "Worker":
+            raise OSError("that is a worker")
+
     try:
-        return dask.Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)
+        # In a thread, since a notebook's own has a loop already.
+        threads.start(lambda: asyncio.run(knock())).result()
+        return dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0][:300] or "it did not answer"
-        if "SSLContext" in cause:
-            cause = "no TLS credentials are set"
-        elif "ConnectionRefusedError" in cause:
-            cause = "the connection was refused"
+        cause = next((plain for sign, plain in _CAUSES.items() if sign in cause), cause)
         hint = "check the address, that `dask scheduler` runs there, and Dask's TLS settings (docs/cluster.md)"
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {cause}", hint) from None
+
+
+def _address_in(path: Path) -> str:
+    try:
+        return str(json.loads(read_document(path, "scheduler file", MIB))["address"])
+    except UsageError:
+        raise
+    except (ValueError, LookupError, TypeError, RecursionError):
+        hint = "name what `dask scheduler --scheduler-file` wrote, or give an address"
+        raise UsageError(f"{display(path)} is not a Dask scheduler file", hint) from None

@@ -12,7 +12,7 @@ from cipherbench._cluster.connect import connect
 from cipherbench._cluster.depot import Brief
 from cipherbench._cluster.gather import Gatherer
 from cipherbench._cluster.link import Link, Links
-from cipherbench._cluster.roster import LostError, Roster, some
+from cipherbench._cluster.roster import LostError, Roster
 from cipherbench._cluster.shares import Share, lot_of, lots, share_out
 from cipherbench._errors import CipherbenchError, UsageError
 from cipherbench._files import display
@@ -20,7 +20,7 @@ from cipherbench._measure import resume as resuming
 from cipherbench._measure.engine import Observer
 from cipherbench._measure.planner import check_possible, describe_inputs
 from cipherbench._measure.shortfall import unmet_wishes
-from cipherbench._results.hosts import kind_of, kinds
+from cipherbench._results.hosts import kind_of, kinds, some
 from cipherbench._results.record import HostRecord, RunRecord, new_run
 from cipherbench._results.samples import case_key
 from cipherbench._study.inputs import Input, InputChangedError, find_inputs

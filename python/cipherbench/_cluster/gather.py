@@ -9,12 +9,12 @@ from functools import partial
 from cipherbench._cluster import threads, work
 from cipherbench._cluster.link import Links
 from cipherbench._cluster.news import News
-from cipherbench._cluster.roster import LostError, SchedulerLostError, some
+from cipherbench._cluster.roster import LostError, SchedulerLostError
 from cipherbench._cluster.shares import lot_of, share_out
 from cipherbench._errors import CipherbenchError
 from cipherbench._measure.planner import UNFINISHED
 from cipherbench._measure.resume import keep_whole_rounds, unfinished
-from cipherbench._results.hosts import kind_of
+from cipherbench._results.hosts import kind_of, some
 from cipherbench._results.record import CaseRecord, HostRecord, RunRecord
 from cipherbench._study.inputs import Input
 from cipherbench._units import count
@@ -107,7 +107,9 @@ class Gatherer:
             return
         self._present.pop(host, None)
         reason = fault.message if isinstance(fault, CipherbenchError) else f"the host {host} was lost"
-        if any(unfinished(case) and not case.common for case in cases) and (peers := self._peers(host)):
+        undone = {lot_of(case) for case in cases if unfinished(case)}
+        cases = [case for case in cases if lot_of(case) in undone]
+        if not all(case.common for case in cases) and (peers := self._peers(host)):
             self._hand_over(cases, peers, reason)
         for case in cases:
             if case.host == host and unfinished(case):

@@ -10,9 +10,10 @@ from typing import Any, Self, TypeVar
 
 from cipherbench._cluster import SILENCE_SECONDS, remote, work
 from cipherbench._cluster.depot import Brief
-from cipherbench._cluster.roster import LostError, Roster, some
+from cipherbench._cluster.roster import LostError, Roster
 from cipherbench._errors import CipherbenchError
 from cipherbench._files import display
+from cipherbench._results.hosts import some
 from cipherbench._results.record import InputRecord
 from cipherbench._study.inputs import Input
 from cipherbench._study.model import real_paths
@@ -84,7 +85,9 @@ class Link:
                     self.worker, deadline = None, time.monotonic() + GRACE_SECONDS
                     self._losses += 1
                     self._links.announce(f"Lost touch with {self.host}; trying again.")
-                if self._losses >= _MAX_LOSSES or (time.monotonic() > deadline and not patient()):
+                    if self._losses >= _MAX_LOSSES:
+                        raise
+                elif time.monotonic() > deadline and not patient():
                     raise
                 self._links.closed.wait(0.5)
 

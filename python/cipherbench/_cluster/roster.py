@@ -7,16 +7,16 @@ import pkgutil
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cipherbench._cluster import DIALECT
 from cipherbench._errors import UsageError
+from cipherbench._results.hosts import some
 
 _GREETING_SECONDS = 5.0
 _FIRST_WORKER_SECONDS = 7.0
 _STRAGGLER_SECONDS = 2.0
-_NAMES_SHOWN = 5
 
 
 class LostError(Exception):
@@ -25,11 +25,6 @@ class LostError(Exception):
 
 class SchedulerLostError(LostError):
     pass
-
-
-def some(names: Iterable[str]) -> str:
-    names = list(dict.fromkeys(names))
-    return ", ".join(names[:_NAMES_SHOWN]) + f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
 
 
 class Roster:

@@ -1,5 +1,7 @@
 """The words and the table that describe a run's cases."""
 
+from collections.abc import Iterable
+
 from cipherbench._present.formats import Table, with_interval
 from cipherbench._results.doubts import cipher_label
 from cipherbench._results.record import CaseRecord
@@ -19,6 +21,11 @@ def provider_label(case: CaseRecord) -> str:
     return f"{case.provider} (interpreted)" if case.interpreted else case.provider
 
 
+def named(case: CaseRecord) -> str:
+    """For a sentence."""
+    return f"{cipher_label(case)} ({case.standing}) from {case.provider}"
+
+
 def conditions(setting: Setting) -> dict[str, str]:
     """Each part of a setting, in words."""
     return {
@@ -34,10 +41,16 @@ def conditions(setting: Setting) -> dict[str, str]:
 
 def varying(summary: Summary) -> list[str]:
     """The conditions that are needed to tell the run's settings apart."""
-    settings = [conditions(setting) for setting in dict.fromkeys(map(setting_of, summary.run.cases))]
+    return distinguishing(dict.fromkeys(map(setting_of, summary.run.cases)))
+
+
+def distinguishing(every: Iterable[Setting]) -> list[str]:
+    settings = list(map(conditions, every))
     names = [name for name in settings[0] if len({setting[name] for setting in settings}) > 1] if settings else []
     # A small input's calls are smaller only because it is.
-    one_size = len({(setting["input"], setting["calls"]) for setting in settings}) == len(summary.inputs)
+    one_size = len({(setting["input"], setting["calls"]) for setting in settings}) == len(
+        {each["input"] for each in settings}
+    )
     return [name for name in names if not (name == "calls" and one_size)]
 
 

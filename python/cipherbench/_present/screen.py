@@ -8,8 +8,12 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from cipherbench._present.cases import conditions, leaders, margin, varying, verdict
+from cipherbench._present.fleet import fleet_screen
 from cipherbench._present.terminal import STANDING_STYLES, grid, plain, standing
 from cipherbench._results.doubts import cipher_label
+from cipherbench._results.fleet import Fleet, pools
+from cipherbench._results.hosts import some
+from cipherbench._results.prices import Prices
 from cipherbench._results.record import CaseRecord
 from cipherbench._results.summary import Estimate, Group, Setting, Summary
 from cipherbench._units import figure, rough_size
@@ -18,23 +22,29 @@ _SCREEN_ROWS = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def screen(summary: Summary, width: int, *, everything: bool = False) -> Iterator[RenderableType]:
+def screen(
+    summary: Summary, width: int, *, everything: bool = False, prices: Prices | None = None
+) -> Iterator[RenderableType]:
     """Every case if they are few or `everything` is wanted; otherwise each cipher's best, and each setting's winner."""
     groups = list(summary.groups.values())
-    if everything or not groups or len(summary.run.cases) <= _SCREEN_ROWS:
+    if listed := everything or not groups or len(summary.run.cases) <= _SCREEN_ROWS:
         for setting, unmeasured in summary.unmeasured().items():
             yield _heading(summary, setting)
             if group := summary.groups.get(setting):
                 yield _every_case(group, width)
             yield from _unmeasured(unmeasured)
             yield from (plain(verdict(group)), "") if group else [""]
-    else:
+    elif len(pools(summary.run)) == 1:
+        groups = [group for group in groups if not group.members[0].case.common] or groups
         chief = max(groups, key=lambda group: summary.inputs[group.setting.input].measured_bytes)
         shown = groups if sum(len(_by_cipher(group)) for group in groups) <= _SCREEN_ROWS else [chief]
         for group in shown:
             yield from (_heading(summary, group.setting), _best_of_each(group, width), plain(verdict(group)), "")
         if others := [group for group in groups if group not in shown]:
             yield from (_winners(summary, others), "")
+    if prices or len(summary.run.hosts) > 1:
+        yield from fleet_screen(Fleet([summary], prices))
+    if not listed:
         tally = ", ".join(f"{n:,} {status}" for status, n in Counter(c.status for c in summary.run.cases).items())
         yield plain(f"Cases: {tally}. --all or --format shows each one.", "dim")
     interpreted = dict.fromkeys(each.case.cipher for each in summary.estimates if each.case.interpreted)
@@ -42,9 +52,12 @@ def screen(summary: Summary, width: int, *, everything: bool = False) -> Iterato
         yield plain(f"This compares interpreted code ({', '.join(interpreted)}) with compiled code.")
     if groups:
         ranks = " Ranks are provisional." if summary.provisional else ""
-        yield plain(f"± is a 95% interval for this run only; = marks a tie; bars are logarithmic.{ranks}", "dim")
-    for host in summary.run.hosts:
-        yield plain(f"Measured on {host.processor}.", "dim")
+        key = "± is a 95% interval for this run only; = marks a tie; bars are logarithmic."
+        if text := (key * (listed or len(pools(summary.run)) == 1) + ranks).strip():
+            yield plain(text, "dim")
+    hosts = summary.run.hosts
+    processors = some(host.processor for host in hosts)
+    yield plain(f"Measured on {f'{len(hosts):,} hosts: ' * (len(hosts) > 1)}{processors}.", "dim")
 
 
 def _heading(summary: Summary, setting: Setting) -> Text:

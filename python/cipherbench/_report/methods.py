@@ -1,17 +1,20 @@
 """How a run was made: the machine, a methods paragraph, a citation, and the command that repeats it."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from cipherbench._present.cases import SCOPES
 from cipherbench._present.formats import Table, latex
 from cipherbench._report.document import Block, Facts, Tabular
+from cipherbench._results.hosts import some
 from cipherbench._results.record import HostRecord, RunRecord
 from cipherbench._results.summary import Summary
 from cipherbench._study.model import Study
 from cipherbench._units import count, duration, exact_size, figure, rough_size
 
 _FLAGS = {"operations": "op", "call_sizes": "call-size"}
+_HOSTS_IN_FULL = 3
 
 
 def _listed(words: Iterable[str]) -> str:
@@ -19,7 +22,7 @@ def _listed(words: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
-def command(study: Study) -> str:
+def command(study: Study, *more: str) -> str:
     """For a POSIX shell. Options at their defaults are left out."""
     words = ["cipherbench", "bench", *(f"./{path}" if path.startswith("-") else path for path in study.paths)]
     for name, value in study.model_dump(exclude_defaults=True, exclude={"paths"}).items():
@@ -38,11 +41,18 @@ def command(study: Study) -> str:
                 flag,
                 ",".join(str(each).removesuffix(".0") if type(each) is float else str(each) for each in values),
             ]
-    return shlex.join(words)
+    return shlex.join([*words, *more])
 
 
 def _machine(host: HostRecord) -> str:
     return f"{host.processor} ({count(host.cpus, 'CPU')}, {rough_size(host.memory_bytes)} of memory, {host.system})"
+
+
+def _sharing(run: RunRecord) -> str:
+    if len(run.hosts) == 1:
+        return ""
+    how = "Those with the same processor and library versions shared the study" if run.split else "Each ran the study"
+    return f"There were {len(run.hosts):,} hosts. {how}, and cases were ranked only within a host."
 
 
 def paragraph(summary: Summary) -> str:
@@ -56,6 +66,7 @@ def paragraph(summary: Summary) -> str:
         f"We measured {count(len(cases), 'case')} of {count(len({case.cipher for case in cases}), 'cipher')} on "
         f"{count(len({case.input for case in cases}), 'input')} with cipherbench {run.cipherbench_version} "
         f"(method {run.method_version}), on {_listed(map(_machine, run.hosts))}.",
+        _sharing(run),
         f"The implementations were {_listed(versions)}.",
         "Each case's output was checked before it was timed, against a second implementation where there is one, "
         "and a case that failed the check has no figure.",
@@ -106,21 +117,27 @@ def _facts(host: HostRecord) -> dict[str, str]:
 
 
 def machines(run: RunRecord) -> Iterator[Block]:
-    yield from (Facts(_facts(host)) for host in run.hosts)
     several = len(run.hosts) > 1
-    rows = [
-        [*[host.name] * several, each.name, each.version, "; ".join(f"{k}: {v}" for k, v in each.details.items())]
-        for host in run.hosts
-        for each in host.providers
-    ]
-    if rows:
-        yield Tabular("providers", "Providers", Table([*["host"] * several, "provider", "version", "details"], rows))
+    if len(run.hosts) <= _HOSTS_IN_FULL:
+        yield from (Facts(_facts(host)) for host in run.hosts)
+    else:
+        facts = list(map(_facts, run.hosts))
+        columns = list({name: None for each in facts for name in each})
+        table = Table([name.lower() for name in columns], [[each.get(name, "") for name in columns] for each in facts])
+        yield Tabular("machines", "Every host", table, folded=True)
+    builds: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for host in run.hosts:
+        for each in host.providers:
+            builds[each.name, each.version, "; ".join(f"{k}: {v}" for k, v in each.details.items())].append(host.name)
+    if rows := [[*[some(hosts, 3)] * several, *build] for build, hosts in builds.items()]:
+        yield Tabular("providers", "Providers", Table([*["hosts"] * several, "provider", "version", "details"], rows))
 
 
 def subtitle(summary: Summary) -> str:
     run = summary.run
     parts = [
-        _listed(host.processor for host in run.hosts),
+        f"{len(run.hosts):,} hosts" * (len(run.hosts) > 1),
+        some((host.processor for host in run.hosts), 2),
         f"{run.started:%Y-%m-%d %H:%M %Z}".strip(),
         f"{count(len(summary.estimates), 'case')} measured in {duration(run.seconds)}",
         f"{run.study.effort} effort",

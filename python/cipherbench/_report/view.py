@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from cipherbench._present.cases import conditions, varying
+from cipherbench._present.cases import named as named
 from cipherbench._present.formats import precise
 from cipherbench._report.axes import Label
-from cipherbench._results.contenders import Series, across_inputs, line_up, series_of
+from cipherbench._results.contenders import Series, across_inputs, line_up, remoteness, series_of
 from cipherbench._results.doubts import cipher_label
 from cipherbench._results.record import CaseRecord
 from cipherbench._results.summary import Estimate, Setting, Summary, setting_of
@@ -27,11 +28,6 @@ def labels(rows: Iterable[Series]) -> list[Label]:
     return [label(series[0].case) for series in rows]
 
 
-def named(case: CaseRecord) -> str:
-    """For a sentence."""
-    return f"{cipher_label(case)} ({case.standing}) from {case.provider}"
-
-
 def speed(estimate: Estimate) -> str:
     rate, low, high = precise(estimate.rate, estimate.low, estimate.high)
     if len(estimate.rates) < _ROUNDS_FOR_INTERVAL:
@@ -48,15 +44,10 @@ class View:
         self.members = [estimate for estimate in estimates if setting_of(estimate.case) == self.setting]
 
     def foremost(self, settings: Iterable[Setting]) -> Setting:
-        """On the first host, the nearest to the cipher alone encrypting plenty of ordinary data."""
+        """The plainest on the first host."""
         hosts = {host.name: index for index, host in enumerate(self.summary.run.hosts)}
-
-        def remoteness(setting: Setting) -> tuple[int, ...]:
-            source = self.summary.inputs[setting.input]
-            how = (setting.operation != "encrypt", setting.cold, setting.scope != "memory", setting.threads)
-            return hosts[setting.host], *how, -source.measured_bytes, source.kind == "zeros", -setting.call_size
-
-        return min(dict.fromkeys(settings), key=remoteness)
+        inputs = self.summary.inputs
+        return min(dict.fromkeys(settings), key=lambda each: (hosts[each.host], remoteness(each, inputs[each.input])))
 
     @cached_property
     def varying(self) -> list[str]:

@@ -5,11 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from cipherbench._results.doubts import cipher_label
-from cipherbench._results.record import CaseRecord
+from cipherbench._results.record import CaseRecord, InputRecord
 from cipherbench._results.summary import Estimate, Setting, Summary, setting_of
 
 # One provider's figures for one cipher, as something else varies.
 Series = Sequence[Estimate]
+
+
+def remoteness(setting: Setting, source: InputRecord) -> tuple[int, ...]:
+    """Least for the cipher alone encrypting plenty of ordinary data."""
+    how = (setting.operation != "encrypt", setting.cold, setting.scope != "memory", setting.threads)
+    return *how, -source.measured_bytes, source.kind == "zeros", -setting.call_size
 
 
 def across_inputs(summary: Summary, estimates: Sequence[Estimate]) -> dict[Setting, list[Estimate]]:

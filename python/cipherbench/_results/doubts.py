@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cipherbench._catalog import CIPHERS
+from cipherbench._results.agreement import agreements
 from cipherbench._results.record import METHOD_VERSION, CaseRecord
 from cipherbench._results.stats import can_separate
 from cipherbench._results.summary import Summary
@@ -11,6 +12,7 @@ from cipherbench._units import count
 
 NOISY_MARGIN = 0.05
 LOW_CPU_LOAD = 0.9
+UNLIKE_SPREAD = 0.1
 _FAILURES_SHOWN = 5
 
 
@@ -61,6 +63,12 @@ def _noise(summary: Summary) -> Iterator[str]:
         yield (
             f"timings were noisy: {len(noisy):,} of {count(len(estimates), 'interval')} reach beyond "
             f"±{NOISY_MARGIN:.0%}; close other programs{effort}"
+        )
+    if apart := [each for each in agreements(summary) if each.spread > UNLIKE_SPREAD]:
+        slow, *_, fast = (each.case.host for each in apart[0].estimates)
+        yield (
+            f"hosts that shared this study differ by up to {apart[0].spread:.0%} ({fast} over {slow}); ranks hold, but "
+            "figures from different hosts do not compare more closely than that"
         )
     if restless := [estimate.case for estimate in estimates if not estimate.case.settled]:
         more = f" and {count(len(restless) - 1, 'more case')}" if len(restless) > 1 else ""

@@ -1,8 +1,14 @@
-"""When two hosts are alike."""
+"""When two hosts are alike, and how to name many."""
 
 from collections.abc import Iterable, Iterator
 
 from cipherbench._results.record import HostRecord
+
+
+def some(names: Iterable[str], shown: int = 5) -> str:
+    """`a, b and 198 more`."""
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:shown]) + f" and {len(names) - shown:,} more" * (len(names) > shown)
 
 
 def _traits(host: HostRecord) -> dict[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cipherbench._results.record import CaseRecord, RunRecord
 from cipherbench._results.stats import faster_than, median_interval
@@ -70,6 +71,11 @@ class Group:
 
     def beats(self, one: Estimate, other: Estimate) -> bool:
         return bool(self._faster[self._index[one], self._index[other]])
+
+    def verdicts(self, among: Sequence[Estimate]) -> NDArray[np.bool_]:
+        """`beats` for every pair of these."""
+        places = [self._index[member] for member in among]
+        return self._faster[np.ix_(places, places)]
 
     def tie(self, one: Estimate, other: Estimate) -> bool:
         return not (self.beats(one, other) or self.beats(other, one))
