@@ -215,6 +215,7 @@ def test_a_like_host_takes_over_a_lost_share(cluster):
     own = [case for case in run._record.cases if not case.common]
     assert [(case.host, case.status, len(case.samples)) for case in own] == [(cluster.host("a"), "ok", 300)] * 6
     assert len({(case.operation, case.batch) for case in own}) == len({case.batch for case in own}) == 2
+    assert {row["status"] for row in run.rows()} == {"ok"}
     assert any("began again on" in warning for warning in run.warnings)
 
 

@@ -127,7 +127,7 @@ def command(
         tell("warning", f"the prices are left out: {error}")
         prices = {}
     show(run, form, everything, prices)
-    succeeded = _close(run, cluster, to_stdout=form == "table")
+    succeeded = _close(run, cluster, output, to_stdout=form == "table")
     if page and not status:
         run.report(page, prices=prices)
         announce(page, to_stdout=form == "table")
@@ -142,7 +142,7 @@ def _new_run_file() -> Path:
     return RUNS / f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.json"
 
 
-def _close(run: "Run", cluster: str | None, to_stdout: bool) -> bool:
+def _close(run: "Run", cluster: str | None, output: str | None, to_stdout: bool) -> bool:
     """Say what is left to say, and whether the run gave all that was asked for."""
     from cipherbench._files import display
     from cipherbench._measure.providers import install_line
@@ -155,6 +155,7 @@ def _close(run: "Run", cluster: str | None, to_stdout: bool) -> bool:
     if run.path and any(map(unfinished, record.cases)):
         study = record.study
         again = ["--cluster", cluster] if cluster else []
+        again += ["-o", output] if output and Path(output) != run.path else []
         again += [word for path in study.plugins for word in ("--plugin", path)]
         again += ["-p", ",".join(study.providers)] * any(set(name) & set("/\\") for name in study.providers)
         tell("hint", f"to go on: {shlex.join(['cipherbench', 'bench', '--resume', display(run.path), *again])}")

@@ -23,8 +23,7 @@ _ANY_LOOPBACK_PORT = "127.0.0.1:0"
 _CAUSES = {
     "SSLContext": "no TLS credentials are set",
     "ConnectionRefusedError": "the connection was refused",
-    "Stream is closed": "it hung up, as a scheduler does when the TLS settings do not match its own",
-}
+} | dict.fromkeys(("Stream is closed", "reset by peer"), "it hung up, as it does if its TLS settings differ")
 
 
 @contextmanager

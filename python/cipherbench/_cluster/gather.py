@@ -110,12 +110,12 @@ class Gatherer:
         undone = {lot_of(case) for case in cases if unfinished(case)}
         cases = [case for case in cases if lot_of(case) in undone]
         if not all(case.common for case in cases) and (peers := self._peers(host)):
-            self._hand_over(cases, peers, reason)
+            self._hand_over(host, cases, peers, reason)
         for case in cases:
             if case.host == host and unfinished(case):
                 case.status, case.reason, case.lost = "failed", reason, True
 
-    def _hand_over(self, cases: list[CaseRecord], peers: list[str], reason: str) -> None:
+    def _hand_over(self, host: str, cases: list[CaseRecord], peers: list[str], reason: str) -> None:
         """The cases start again from their first round: samples from two hosts are never mixed."""
         run, own = self._run, [case for case in cases if not case.common]
         # A host that joined for a resumed run has no work yet, and no common cases.
@@ -136,3 +136,6 @@ class Gatherer:
                     case.clear("incomplete", UNFINISHED)
                 case.host, case.batch = peer, self._last_batch
             self._start(peer, moved)
+        # With none of its figures left in the run, how far the host differed is of no interest.
+        if not any(case.host == host and not case.common for case in run.cases):
+            run.cases = [case for case in run.cases if case.host != host]
