@@ -180,6 +180,17 @@ def test_a_papers_words_stay_text(sixth, tmp_path):
     assert "<script>[red]\\x1b" in repr(replication)
 
 
+def test_published_figures_by_key_size(sixth, tmp_path):
+    (sixth / "study.toml").write_text((sixth / "study.toml").read_text().replace("aes-128", 'aes-128", "aes-256'))
+    with (sixth / "paper.toml").open("a") as file:
+        file.write('[[exhibits]]\nwhere = "2"\ntitle = "Keys"\nlayout = "key sizes"\nmeasures = ["encrypt time"]\n')
+    with (sixth / "published.csv").open("a") as file:
+        file.write("2,aes,256,encrypt,photo,32,KB,time,2.5,ms\n")
+    replication = Replication(invented_folder(tmp_path / "kept", sixth, lambda *_: 32.768))
+    rows = blocks(replication, Tabular)["sixth-keys"].table.rows
+    assert [row[:4] for row in rows[:2]] == [["aes", "128", "1.5", "1.000"], ["aes", "256", "2.5", "1.000"]]
+
+
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_published_figure_stands_in_the_report(tmp_path, name):
     replication = Replication(invented_folder(tmp_path, DATA / name, lambda *_: 100))

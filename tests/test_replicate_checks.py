@@ -10,7 +10,8 @@ from cipherbench._papers import model
 from cipherbench._papers.checks import KINDS
 from cipherbench._papers.evidence import Comparison, judge
 from cipherbench._papers.model import SECONDS, Claim
-from cipherbench._papers.paper import BUILT_IN, DATA, Measure, Paper
+from cipherbench._papers.paper import BUILT_IN, DATA, Paper
+from cipherbench._papers.published import Measure
 from cipherbench._papers.readings import Readings
 from cipherbench._papers.verdicts import judge_claim
 from replicating import invented_files, invented_folder, invented_run
@@ -176,7 +177,8 @@ def test_one_refuted_check_refutes_the_claim(paper):
 def test_compiled_code_must_agree_in_every_generation(paper):
     check, run = {"kind": "order", "ranking": [["aes"]]}, where(np.repeat([1, 1, 0.1, 1, 1], 20), cipher="aes")
     assert verdict(paper, check, **run).verdict == "confirmed"
-    assert verdict(paper, check, **run, edit=lambda case: case.update(jit=True)).verdict == "inconclusive"
+    torn = verdict(paper, check, **run, edit=lambda case: case.update(jit=True))
+    assert (torn.verdict, "did not all agree" in torn.evidence) == ("inconclusive", True)
 
 
 def test_many_comparisons_do_not_refute_by_chance():

@@ -15,7 +15,8 @@ from PIL import Image
 from cipherbench import UsageError
 from cipherbench._papers import inputs, media
 from cipherbench._papers.api import list_papers
-from cipherbench._papers.paper import BUILT_IN, DATA, Measure, Paper, find_paper
+from cipherbench._papers.paper import BUILT_IN, DATA, Paper, find_paper
+from cipherbench._papers.published import Measure
 from cipherbench._study.content import kind_of
 from cipherbench._study.model import load_study
 from support import HERE
@@ -152,6 +153,7 @@ def test_a_paper_saved_on_windows(tmp_path):
     folder = altered(
         tmp_path, "published.csv", "table 1,aes,128,encrypt,photo,32,KB", "Table 1, AES ,,Encrypt,Photo,32.0,kb"
     )
+    (folder / "published.csv").write_text((folder / "published.csv").read_text().replace(",", ";"))
     for path in folder.iterdir():
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
     assert Paper(folder).figure("aes", Measure("encrypt", "time"), "photo 32 KB").value == 1.5

@@ -7,7 +7,8 @@ from typing import Any
 import altair as alt
 
 from cipherbench._papers.model import UNITS, Exhibit
-from cipherbench._papers.paper import Measure, Slot, by_data, parse_measure
+from cipherbench._papers.paper import Slot, by_data
+from cipherbench._papers.published import Measure, parse_measure
 from cipherbench._papers.result import ORIGINS, SOURCES, Result
 from cipherbench._papers.tables import Row, cell, data_rows, file_rows, heading
 from cipherbench._report.axes import Axis, plain, shorten
@@ -45,7 +46,8 @@ def _panels(points: Sequence[Point], draw: Callable[[Sequence[Point]], Sequence[
         )
         for source in sources
     ]
-    return alt.HConcatChart(hconcat=panels, spacing=14)
+    resolve = alt.Resolve(scale=alt.ScaleResolveMap(xOffset="independent"))
+    return alt.HConcatChart(hconcat=panels, spacing=14, resolve=resolve)
 
 
 def _legend(ciphers: Sequence[str], markers: bool) -> dict[str, Any]:
@@ -108,8 +110,8 @@ def _plans(result: Result, exhibit: Exhibit, slots: Sequence[Slot]) -> Iterator[
     for measure in measures:
         title, which = heading(result, measure), [f"{measure.operation}ion"] * (len(measures) > 1)
         if exhibit.layout == "key sizes":
-            whole, keys = Row(slots[0].label, "", slots), [(c, bits) for c in ciphers for bits in slots[0].key_sizes(c)]
-            found = [x for c, bits in keys for x in points(whole, c, measure, bits, x=f"{c}-{bits}")]
+            keys = [(c, bits) for c in ciphers for bits in slots[0].key_sizes(c)]
+            found = [x for c, bits in keys for x in points(rows[0], c, measure, bits, x=f"{c}-{bits}")]
             yield ", ".join(which), found, partial(_bars, title, None)
         elif exhibit.chart == "bars":
             found = [x for row in rows for c in ciphers for x in points(row, c, measure, x=row.title)]

@@ -10,7 +10,8 @@ import numpy as np
 from cipherbench._catalog import CIPHERS
 from cipherbench._papers import model
 from cipherbench._papers.evidence import Comparison, judge, within
-from cipherbench._papers.paper import Measure, Slot, by_data
+from cipherbench._papers.paper import Slot, by_data
+from cipherbench._papers.published import Measure
 from cipherbench._papers.readings import MissingError, Readings
 from cipherbench._results.stats import Floats
 

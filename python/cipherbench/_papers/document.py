@@ -112,7 +112,10 @@ def _exhibit(result: Result, exhibit: Exhibit, index: int) -> Iterator[Block]:
     def caption(ciphers: Sequence[str], *sentences: str) -> str:
         standings = _standings(result, ciphers)
         alike = {standing: [x for x in ciphers if standings[x] == standing] for standing in standings.values()}
-        safety = " ".join(f"{standing.capitalize()}: {', '.join(names)}." for standing, names in alike.items())
+        safety = "; ".join(f"{', '.join(names)} {standing}" for standing, names in alike.items())
+        if ciphers and all(each.mode in ("ecb", "stream") and each.standing == "broken" for each in paper.recipes):
+            safety = "all broken as used here, since ECB is with any cipher"
+        safety = safety and f"Standing: {safety}."
         return " ".join(filter(None, [f"After the paper's {exhibit.where}.", exhibit.note, *sentences, safety]))
 
     if exhibit.layout == "pictures":
@@ -132,7 +135,7 @@ def _exhibit(result: Result, exhibit: Exhibit, index: int) -> Iterator[Block]:
             yield Tabular(f"{paper.name}-{title}", title, table, caption(ciphers, sizes))
     if exhibit.chart != "none" and exhibit.layout != "quoted":
         for title, ciphers, chart in charts(result, exhibit):
-            key = "Each panel has its own scale. Upright lines are 95% intervals, for this run only."
+            key = "Each panel has its own scale. Upright lines come from 95% intervals, for this run only."
             yield Figure(f"{paper.name}-{title}", title, chart, caption(ciphers, sizes, key))
 
 
@@ -141,7 +144,7 @@ def _providers(result: Result) -> Table:
         if not (pick := result.record.picks.get(way, {}).get(cipher)):
             return ["nothing here", ""]
         cases = result.ways[way].run.cases
-        backend = next((case.backend for case in cases if case.cipher == cipher and case.backend), "")
+        backend = ", ".join({case.backend: None for case in cases if case.cipher == cipher and case.backend})
         return [pick.provider + " (stand-in)" * pick.stand_in, backend]
 
     standings = _standings(result, result.paper.ciphers)

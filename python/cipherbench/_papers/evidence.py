@@ -30,12 +30,16 @@ class Comparison(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The median with its 95% interval. `holds` is None if the data show neither one thing nor the other."""
+    """The median with its 95% interval. `holds` is None if the data show neither one thing nor the other.
+
+    `torn` says that the generations of a JIT runtime's processes disagree.
+    """
 
     comparison: Comparison
     value: float
     low: float
     high: float
+    torn: bool
     holds: bool | None
 
     @property
@@ -67,24 +71,25 @@ def judge(comparisons: Sequence[Comparison], one_suffices: bool = False) -> list
 
     One miss refutes a claim about all comparisons, so misses are Holm-corrected. If `one_suffices`, hits are.
     """
-    tests = []
+    figures, tests = [], []
     for each in comparisons:
         high = min(each.high, _FAR)
         centre, ratios = math.sqrt(each.low * high), np.atleast_1d(each.ratios)
         ratio = paired_ratio(ratios / centre, high / centre - 1)
         value = ratio.value * centre
-        p_values = ratio.p_equivalent, ratio.p_beyond
+        p_values, torn = (ratio.p_equivalent, ratio.p_beyond), False
         if isinstance(each.ratios, float):
             value = each.ratios
             p_values = (0, 1) if each.low <= value <= each.high else (1, 0)
         elif each.jit:
             medians = [np.median(part) for part in np.array_split(ratios, min(GENERATIONS, len(ratios)))]
             sides = {bool(each.low <= median <= each.high) for median in medians}
-            p_values = p_values if sides == {each.low <= value <= each.high} else (1, 1)
-        tests.append((value, ratio.low * centre, ratio.high * centre, *p_values))
-    p_inside, p_outside = np.array(tests).reshape(-1, 5).T[3:]
+            torn = sides != {each.low <= value <= each.high}
+        figures.append((value, ratio.low * centre, ratio.high * centre, torn))
+        tests.append((1, 1) if torn else p_values)
+    p_inside, p_outside = np.array(tests, dtype=np.float64).T
     inside, outside = (holm(p_inside), p_outside <= ALPHA) if one_suffices else (p_inside <= ALPHA, holm(p_outside))
     return [
-        Outcome(each, *test[:3], True if hit else False if miss else None)
-        for each, test, hit, miss in zip(comparisons, tests, inside, outside, strict=True)
+        Outcome(each, *found, True if hit else False if miss else None)
+        for each, found, hit, miss in zip(comparisons, figures, inside, outside, strict=True)
     ]

@@ -221,12 +221,13 @@ def _compressed(data: bytes) -> tuple[int, int]:
 def _pictures(path: Path, recipe: Recipe, seed: int) -> list[bytes]:
     """The original, the encrypted and the decrypted pixels; or none, of a user's image that cannot be decoded."""
     from cipherbench._analysis.image import analyze_image
+    from cipherbench._report.document import Gallery
 
     try:
         analysis = analyze_image(path, ciphers=_spelled(recipe), seed=seed)
     except UsageError:
         return []
-    from cipherbench._report.document import Gallery
-
+    if not analysis.complete:
+        return []
     blocks = (block for part in analysis._parts if part.draw for block in part.draw())
     return [picture.png for picture in next(block for block in blocks if isinstance(block, Gallery)).pictures]

@@ -1,14 +1,10 @@
 """A paper: a folder that holds `paper.toml`, an ordinary `study.toml`, and the figures in `published.csv`."""
 
-import csv
-import io
-import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, get_args
 
 from pydantic import ValidationError
 
@@ -17,18 +13,17 @@ from cipherbench._errors import UsageError, choose, unknown
 from cipherbench._files import display
 from cipherbench._measure.providers import parse_provider
 from cipherbench._papers import model
-from cipherbench._papers.model import UNITS, Density, Description, Exhibit, Format, Metric, Operation
+from cipherbench._papers.model import UNITS, Density, Description, Exhibit, Format
+from cipherbench._papers.published import Measure, Printed, parse_measure, read_figures, stated_size
 from cipherbench._study.cases import find_recipes
 from cipherbench._study.model import MAX_FILE_BYTES, load_study
-from cipherbench._study.toml import TomlFile, read_text
+from cipherbench._study.toml import TomlFile
 from cipherbench._units import GIB, KIB
 
 DATA = Path(__file__).with_name("data")
 BUILT_IN = ("muhammed", "masram", "alam", "kubadia", "singh")
 FILES = ("paper.toml", "study.toml", "published.csv")
 MIN_BYTES, MAX_BYTES = 16 * KIB, GIB
-_COLUMNS = ("where", "cipher", "key_bits", "operation", "data", "size", "size_unit", "metric", "value", "unit")
-_METRICS = {name.lower(): name for name in get_args(Metric)}
 
 
 @dataclass(frozen=True)
@@ -58,41 +53,6 @@ def by_data(slots: Sequence[Slot]) -> dict[str, list[Slot]]:
     return {slot.data: [each for each in slots if each.data == slot.data] for slot in slots}
 
 
-class Measure(NamedTuple):
-    operation: str
-    metric: str
-
-    def __str__(self) -> str:
-        return self.metric if self.operation == "both" or "size" in self.metric else f"{self.operation} {self.metric}"
-
-
-class Printed(NamedTuple):
-    """A published figure. `label` is a slot's, or a sort of data alone for a figure that covers all its files."""
-
-    where: str
-    cipher: str
-    measure: Measure
-    label: str
-    text: str
-
-    @property
-    def value(self) -> float:
-        return float(self.text)
-
-
-def parse_measure(text: str) -> Measure:
-    operation, _, metric = text.partition(" ")
-    return Measure(choose("operation", operation, get_args(Operation)), _METRICS[choose("metric", metric, _METRICS)])
-
-
-def cipher_name(text: str) -> str:
-    return parse_cipher(text).cipher.name
-
-
-def _stated(size: float, unit: str) -> str:
-    return f"{size:.12g} {unit}"
-
-
 @contextmanager
 def _at(file: TomlFile, *place: str | int) -> Iterator[None]:
     try:
@@ -119,7 +79,7 @@ class Paper:
                 self._add(inputs)
         self.recipes = list(dict.fromkeys(recipe for slot in self.slots for recipe in slot.recipes))
         self.ciphers = list(dict.fromkeys(recipe.cipher.name for recipe in self.recipes))
-        self.printed = list(self._read_figures(folder / "published.csv"))
+        self.printed = read_figures(folder / "published.csv", self._adopt)
         for index, exhibit in enumerate(self.about.exhibits):
             self._check_names(file, exhibit, "exhibits", index)
             with _at(file, "exhibits", index):
@@ -144,7 +104,9 @@ class Paper:
 
     def among(self, names: Sequence[str]) -> list[str]:
         """The ciphers that `names` mean."""
-        return [choose("cipher of this study", cipher_name(name), self.ciphers) for name in names] or self.ciphers
+        return [
+            choose("cipher of this study", parse_cipher(name).cipher.name, self.ciphers) for name in names
+        ] or self.ciphers
 
     @property
     def unscaled(self) -> set[Slot]:
@@ -152,8 +114,9 @@ class Paper:
         checks = (check for claim in self.about.claims if claim.names_sizes for check in claim.checks)
         return {slot for check in checks for slot in self.select(check.inputs)}
 
-    def figure(self, cipher: str, measure: Measure, label: str) -> Printed | None:
-        return next((each for each in self.printed if each[1:4] == (cipher, measure, label)), None)
+    def figure(self, cipher: str, measure: Measure, label: str, bits: int | None = None) -> Printed | None:
+        found = (each for each in self.printed if (each.cipher, each.measure, each.label) == (cipher, measure, label))
+        return next((each for each in found if bits in (None, each.bits)), None)
 
     def unit(self, metric: str) -> str:
         time, rate = self.about.time_unit, self.about.throughput.unit
@@ -191,7 +154,7 @@ class Paper:
     def _add(self, inputs: model.Inputs) -> None:
         recipes = self._recipes(inputs.ciphers or self.study.ciphers)
         for size in inputs.sizes:
-            stated, length = _stated(size, inputs.unit), size * UNITS[inputs.unit]
+            stated, length = stated_size(size, inputs.unit), size * UNITS[inputs.unit]
             if not (1 if inputs.format == "text" else 2 * KIB) <= length <= MAX_BYTES:
                 raise UsageError(f"no {inputs.format} file of {stated} can be made", "give from 2 KB to 1024 MB")
             slot = Slot(inputs.data, stated, round(length), inputs.format, inputs.density, recipes)
@@ -228,44 +191,13 @@ class Paper:
         elif not exhibit.measures:
             raise UsageError("the exhibit has no measures", 'add some, such as measures = ["encrypt time"]')
 
-    def _read_figures(self, path: Path) -> Iterator[Printed]:
-        if not path.exists():
-            return
-        lines = csv.reader(io.StringIO(read_text(path, "table of figures", MAX_FILE_BYTES), newline=""), strict=True)
-        try:
-            rows = ([cell.strip() for cell in line] for line in lines if "".join(line).strip())
-            header = [name.lower() for name in next(rows, _COLUMNS)]
-            if missing := [name for name in _COLUMNS if name not in header]:
-                raise UsageError(f"there is no column {missing[0]}", f"start the file with {','.join(_COLUMNS)}")
-            for cells in rows:
-                if len(cells) < len(header) or any(cells[len(header) :]):
-                    raise UsageError(f"it has {len(cells)} cells, not {len(header)}", "give one for each column")
-                yield self._figure(dict(zip(header, cells, strict=False)))
-        except (UsageError, csv.Error) as error:
-            message, hint = (error.message, error.hint) if isinstance(error, UsageError) else (error, "correct it")
-            raise UsageError(f"{display(path)}, line {lines.line_num}: {message}", hint) from None
-
-    def _figure(self, row: dict[str, str]) -> Printed:
-        measure, label = parse_measure(f"{row['operation']} {row['metric']}"), row["data"]
-        if row["unit"].lower() != (unit := self.unit(measure.metric)).lower():
-            raise UsageError(f"the unit is {row['unit'][:20]!r}", f"paper.toml has {measure.metric} in {unit!r}")
-        if row["size"].lower() not in ("all", "average"):
-            size_unit = choose("unit", row["size_unit"], map(str.lower, UNITS)).upper()
-            label += f" {_stated(_number(row['size']), size_unit)}"
+    def _adopt(self, figure: Printed) -> Printed:
+        """A published figure under this paper's own names. Only one that is quoted from elsewhere may lack an input."""
+        if figure.unit.lower() != (unit := self.unit(figure.measure.metric)).lower():
+            raise UsageError(f"the unit is {figure.unit[:20]!r}", f"paper.toml has {figure.measure.metric} in {unit!r}")
         quoted = [each.where.lower() for each in self.about.exhibits if each.layout == "quoted"]
-        if row["where"].lower() not in quoted:
-            label = self._input(label)
-        _number(row["value"])
-        return Printed(row["where"], self.among([row["cipher"]])[0], measure, label, row["value"])
-
-
-def _number(text: str) -> float:
-    try:
-        if 0 < (value := float(text)) < math.inf:
-            return value
-    except ValueError:
-        pass
-    raise UsageError(f"{text[:40]!r} is not a number above 0", "write it like 1318.2")
+        label = figure.label if figure.where.lower() in quoted else self._input(figure.label)
+        return figure._replace(cipher=self.among([figure.cipher])[0], label=label)
 
 
 def _provider(name: str) -> str:
@@ -275,7 +207,7 @@ def _provider(name: str) -> str:
 
 
 def _describe(file: TomlFile) -> Description:
-    if (version := file.values.get("format_version", model.FORMAT_VERSION)) != model.FORMAT_VERSION:
+    if isinstance(version := file.values.get("format_version"), int) and version > model.FORMAT_VERSION:
         raise UsageError(f"{file.name} is in paper format {str(version)[:20]}", "upgrade cipherbench to read it")
     try:
         return Description.model_validate(file.values)

@@ -8,7 +8,8 @@ import numpy as np
 
 from cipherbench._papers.kept import FileRecord
 from cipherbench._papers.model import SECONDS, UNITS
-from cipherbench._papers.paper import Measure, Paper, Slot
+from cipherbench._papers.paper import Paper, Slot
+from cipherbench._papers.published import Measure
 from cipherbench._results.record import RunRecord
 from cipherbench._results.stats import Floats
 from cipherbench._results.summary import Estimate, Summary

@@ -9,7 +9,8 @@ from cipherbench._errors import UsageError
 from cipherbench._files import display
 from cipherbench._papers.kept import Kept, PaperRecord
 from cipherbench._papers.model import WAYS
-from cipherbench._papers.paper import Measure, Paper, Slot
+from cipherbench._papers.paper import Paper, Slot
+from cipherbench._papers.published import Measure
 from cipherbench._papers.readings import MissingError, Readings
 from cipherbench._papers.verdicts import Verdict, judge_claim
 from cipherbench._results.doubts import doubts

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cipherbench._papers.model import UNITS, WAYS, Exhibit
-from cipherbench._papers.paper import Measure, Slot, by_data, parse_measure
+from cipherbench._papers.model import UNITS, Exhibit
+from cipherbench._papers.paper import Slot, by_data
+from cipherbench._papers.published import Measure, parse_measure
 from cipherbench._papers.readings import MissingError
-from cipherbench._papers.result import NAMES, ORIGINS, PUBLISHED, SOURCES, Result
+from cipherbench._papers.result import ORIGINS, PUBLISHED, SOURCES, Result
 from cipherbench._present.formats import Table, precise
 from cipherbench._units import figure
 
@@ -30,7 +31,7 @@ class Row(NamedTuple):
 
 def cell(result: Result, source: str, row: Row, cipher: str, measure: Measure, bits: int | None = None) -> Cell | None:
     if source == PUBLISHED:
-        if bits or not (printed := result.paper.figure(cipher, measure, row.label)):
+        if not (printed := result.paper.figure(cipher, measure, row.label, bits)):
             return None
         places = len(printed.text.partition(".")[2])
         return Cell(printed.value, printed.value, printed.value, f"{printed.value:,.{places}f}")
@@ -105,14 +106,16 @@ class _Builder:
         return Table(["input", "source", *self.sized, *names], body, [*self.sized, *names], footer)
 
     def key_sizes(self) -> Table:
-        wanted = [(way, measure) for measure in self.measures for way in WAYS]
-        names = [f"{heading(self.result, measure)}, {NAMES[way]}" for way, measure in wanted]
-        body = [
-            [cipher, str(bits), *(_text(cell(self.result, way, self.whole, cipher, x, bits)) for way, x in wanted)]
-            for cipher in self.ciphers
-            for bits in self.slots[0].key_sizes(cipher)
-        ]
-        return Table(["cipher", "key bits", *names], body, ["key bits", *names])
+        row = file_rows(self.slots)[0]
+        keys = [(cipher, bits) for cipher in self.ciphers for bits in row.slots[0].key_sizes(cipher)]
+        columns = {
+            f"{heading(self.result, measure)}, {ORIGINS[source]}": list(map(_text, cells))
+            for measure in self.measures
+            for source in SOURCES
+            if any(cells := [cell(self.result, source, row, cipher, measure, bits) for cipher, bits in keys])
+        }
+        body = [[cipher, str(bits), *texts] for (cipher, bits), *texts in zip(keys, *columns.values(), strict=True)]
+        return Table(["cipher", "key bits", *columns], body, ["key bits", *columns])
 
     def quoted(self) -> Table:
         printed = [each for each in self.result.paper.printed if each.where.lower() == self.exhibit.where.lower()]
