@@ -181,6 +181,16 @@ def test_compiled_code_must_agree_in_every_generation(paper):
     assert (torn.verdict, "did not all agree" in torn.evidence) == ("inconclusive", True)
 
 
+def test_a_shared_cpu_does_not_pass_for_an_effect(paper):
+    def interrupted(case):
+        if case["input"] == "text 5 MB":
+            case["samples"] = [[size, 2 * ns, cpu_ns, None] for size, ns, cpu_ns, _ in case["samples"]]
+
+    found = verdict(paper, {"kind": "no-effect", "factor": "size", "margin": 15}, edit=interrupted)
+    assert (found.verdict, "share its CPU" in found.evidence) == ("inconclusive", True)
+    assert verdict(paper, {"kind": "order", "ranking": [["aes"]]}, edit=interrupted).verdict == "confirmed"
+
+
 def test_many_comparisons_do_not_refute_by_chance():
     random = np.random.default_rng(1)
     families = [

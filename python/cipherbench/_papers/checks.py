@@ -13,6 +13,7 @@ from cipherbench._papers.evidence import Comparison, judge, within
 from cipherbench._papers.paper import Slot, by_data
 from cipherbench._papers.published import Measure
 from cipherbench._papers.readings import MissingError, Readings
+from cipherbench._results.doubts import LOW_CPU_LOAD
 from cipherbench._results.stats import Floats
 
 Comparisons = Iterator[Comparison]
@@ -41,19 +42,24 @@ class _Scope:
         (name,) = self.readings.paper.among([cipher])
         return name, [other for other in self.ciphers if other != name]
 
-    def values(self, side: _Side, metric: str) -> Floats:
+    def values(self, side: _Side, metric: str, cpu: bool = False) -> Floats:
         """A value for each round. Speed is total size over total time, whatever the paper's formula."""
         measure = Measure(side.operation, "time per KB" if metric == "speed" else metric)
-        values = self.readings.rounds(side.slots, side.cipher, measure, side.bits)
+        values = self.readings.rounds(side.slots, side.cipher, measure, side.bits, cpu)
         return 1 / values if metric == "speed" else values
 
     def compare(
         self, label: str, one: _Side, other: _Side, metric: str, low: float, high: float = math.inf
     ) -> Comparison:
-        cases = [each.case for side in (one, other) for each in self.readings.estimates(*side[1:])]
+        estimates = [each for side in (one, other) for each in self.readings.estimates(*side[1:])]
+        cases, by_cpu = [each.case for each in estimates], None
+        # On a shared CPU, long samples are interrupted more than short ones, which no number of rounds averages out.
+        waited = any(each.cpu_load < LOW_CPU_LOAD for each in estimates)
+        if waited and all(case.threads == 1 and all(x.cpu_ns for x in case.samples) for case in cases):
+            by_cpu = float(np.median(self.values(one, metric, True) / self.values(other, metric, True)))
         # One cipher runs the same compiled code on every file.
         jit = any(case.jit for case in cases) and one[2:] != other[2:]
-        return Comparison(label, self.values(one, metric) / self.values(other, metric), low, high, jit)
+        return Comparison(label, self.values(one, metric) / self.values(other, metric), low, high, jit, by_cpu)
 
     def race(self, one: str, other: str, operation: str, metric: str, low: float, high: float = math.inf) -> Comparison:
         first, second = (_Side(cipher, self.slots, cipher, operation) for cipher in (one, other))
@@ -87,26 +93,27 @@ def _bounds(check: model.Ratio | model.SizeRatio) -> tuple[float, float]:
     return within(check.about, check.margin or 0) if check.about else (check.at_least or 0, math.inf)
 
 
-def _tiers(check: model.Order, scope: _Scope) -> tuple[list[list[str]], str]:
-    """The check's tiers with one more for the ciphers that it leaves out, and what they are ranked by."""
+def _tiers(check: model.Order, scope: _Scope) -> list[list[str]]:
+    """The check's tiers with one more for the ciphers that it leaves out."""
     tiers = [scope.readings.paper.among(tier) for tier in check.ranking]
     rest = [cipher for cipher in scope.ciphers if not any(cipher in tier for tier in tiers)]
-    return [*tiers, rest], "speed" if check.by == "time" else "throughput"
+    return [*tiers, rest]
 
 
 def measured_order(check: model.Order, readings: Readings) -> str:
-    """By the medians, whether or not the gaps are certain."""
-    tiers, metric = _tiers(check, scope := _Scope(check, readings))
+    """As in the tables, whether or not the gaps are certain."""
+    tiers = _tiers(check, scope := _Scope(check, readings))
     orders = []
     for operation in scope.operations:
-        sides = (_Side("", scope.slots, cipher, operation) for tier in tiers for cipher in tier)
-        speeds = {side.cipher: float(np.median(scope.values(side, metric))) for side in sides}
-        orders.append(f"{_DOING[operation]}: {', '.join(sorted(speeds, key=speeds.__getitem__, reverse=True))}")
+        measure = Measure(operation, "time" if check.by == "time" else "throughput")
+        figures = {cipher: readings.figure(scope.slots, cipher, measure)[0] for tier in tiers for cipher in tier}
+        order = sorted(figures, key=figures.__getitem__, reverse=check.by != "time")
+        orders.append(f"{_DOING[operation]}: {', '.join(order)}")
     return f"Fastest first, {'; '.join(orders)}."
 
 
 def _order(check: model.Order, scope: _Scope) -> Comparisons:
-    tiers, metric = _tiers(check, scope)
+    tiers, metric = _tiers(check, scope), "speed" if check.by == "time" else "throughput"
     for operation in scope.operations:
         for faster, slower in itertools.combinations(tiers[::-1] if check.slowest_first else tiers, 2):
             for one, other in itertools.product(faster, slower):

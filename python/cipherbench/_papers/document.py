@@ -48,7 +48,8 @@ _METHOD = (
     "as its median with a 95% interval that describes this run only. It holds if one-sided sign tests at the 5% level "
     "put it inside each bound, which for a claim of no effect is an equivalence test. It fails if a sign test puts it "
     "outside, after Holm's correction over the check's ratios. Where a JIT compiler made the code on the two sides, "
-    "either finding must show in all five generations of processes."
+    "either finding must show in all five generations of processes. "
+    "Where a worker had to share its CPU, CPU time must agree with wall time."
 )
 
 

@@ -19,7 +19,8 @@ _FAR = 1e12
 class Comparison(NamedTuple):
     """A claim's wish that a ratio lie from `low` to `high`. A single number is exact, and needs no test.
 
-    `jit` marks a ratio of two pieces of compiled code, which can differ from one process to the next.
+    `jit` marks a ratio of two pieces of compiled code, which can differ from one process to the next. `by_cpu` is
+    the ratio in CPU time, where a worker had to share its CPU.
     """
 
     label: str
@@ -27,19 +28,23 @@ class Comparison(NamedTuple):
     low: float
     high: float = math.inf
     jit: bool = False
+    by_cpu: float | None = None
+
+    def admits(self, ratio: float) -> bool:
+        return self.low <= ratio <= self.high
 
 
 class Outcome(NamedTuple):
     """The median with its 95% interval. `holds` is None if the data show neither one thing nor the other.
 
-    `torn` says that the generations of a JIT runtime's processes disagree.
+    `doubt` is what keeps it open whatever the tests say, if anything does.
     """
 
     comparison: Comparison
     value: float
     low: float
     high: float
-    torn: bool
+    doubt: str
     holds: bool | None
 
     @property
@@ -52,8 +57,8 @@ class Outcome(NamedTuple):
         if isinstance(self.comparison.ratios, float):
             return f"{self.value:.9f}" if abs(self.value - 1) < 0.01 else figure(self.value, 5)
         # A reader must see on which side of a bound of 1.02 a ratio lies.
-        doubt = min(self.high - self.low, self.value / 10) / 2
-        places = len(precise(self.value, self.value - doubt, self.value + doubt)[0].partition(".")[2])
+        reach = min(self.high - self.low, self.value / 10) / 2
+        places = len(precise(self.value, self.value - reach, self.value + reach)[0].partition(".")[2])
         return "{1:,.{0}f} ({2:,.{0}f} to {3:,.{0}f})".format(places, self.value, self.low, self.high)
 
     @property
@@ -77,19 +82,24 @@ def judge(comparisons: Sequence[Comparison], one_suffices: bool = False) -> list
         centre, ratios = math.sqrt(each.low * high), np.atleast_1d(each.ratios)
         ratio = paired_ratio(ratios / centre, high / centre - 1)
         value = ratio.value * centre
-        p_values, torn = (ratio.p_equivalent, ratio.p_beyond), False
+        p_values = ratio.p_equivalent, ratio.p_beyond
         if isinstance(each.ratios, float):
-            value = each.ratios
-            p_values = (0, 1) if each.low <= value <= each.high else (1, 0)
-        elif each.jit:
-            medians = [np.median(part) for part in np.array_split(ratios, min(GENERATIONS, len(ratios)))]
-            sides = {bool(each.low <= median <= each.high) for median in medians}
-            torn = sides != {each.low <= value <= each.high}
-        figures.append((value, ratio.low * centre, ratio.high * centre, torn))
-        tests.append((1, 1) if torn else p_values)
+            value, p_values = each.ratios, (0, 1) if each.admits(each.ratios) else (1, 0)
+        doubt = _doubt(each, ratios, each.admits(value))
+        figures.append((value, ratio.low * centre, ratio.high * centre, doubt))
+        tests.append((1, 1) if doubt else p_values)
     p_inside, p_outside = np.array(tests, dtype=np.float64).T
     inside, outside = (holm(p_inside), p_outside <= ALPHA) if one_suffices else (p_inside <= ALPHA, holm(p_outside))
     return [
         Outcome(each, *found, True if hit else False if miss else None)
         for each, found, hit, miss in zip(comparisons, figures, inside, outside, strict=True)
     ]
+
+
+def _doubt(comparison: Comparison, ratios: Floats, inside: bool) -> str:
+    if comparison.by_cpu is not None and comparison.admits(comparison.by_cpu) != inside:
+        return "The worker had to share its CPU, and CPU time says otherwise."
+    generations = np.array_split(ratios, min(GENERATIONS, len(ratios))) if comparison.jit else []
+    if any(comparison.admits(float(np.median(part))) != inside for part in generations):
+        return "The runtime's processes did not all agree on it."
+    return ""

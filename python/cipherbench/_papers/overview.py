@@ -26,7 +26,7 @@ def headline(results: Sequence[Result], effort: str) -> dict[str, str]:
     if turned := [a for a, b in pairs if {a.verdict, b.verdict} == {"confirmed", "refuted"}]:
         names = ", ".join(f"{each.paper} {each.claim.number}" for each in turned)
         lines["It depends"] = (
-            f"The implementation decides {count(len(turned), 'claim')}, true one way and false the other: {names}."
+            f"How the ciphers are run decides {count(len(turned), 'claim')}, true one way and false the other: {names}."
         )
     if scaled := [f"{x.paper.name} at scale {x.record.scale:g}" for x in results if x.record.scale < 1 and x.resized]:
         lines["Scale"] = f"Inputs were shrunk for {', '.join(scaled)}."

@@ -27,6 +27,10 @@ def directions(operation: str) -> list[str]:
     return ["encrypt", "decrypt"] if operation == "both" else [operation]
 
 
+def _cpu_rates(estimate: Estimate) -> Floats:
+    return np.array([1000 * sample.bytes / sample.cpu_ns for sample in estimate.case.samples])
+
+
 class Readings:
     """Without `bits`, a cipher means its first key size for that file."""
 
@@ -49,9 +53,12 @@ class Readings:
             raise MissingError(verdict, f"{cipher} from {case.provider} has no figure: {case.reason}")
         return self._estimates[id(case)]
 
-    def rounds(self, slots: Sequence[Slot], cipher: str, measure: Measure, bits: int | None = None) -> Floats:
-        """The figure in each round. Throughput over several files follows the paper's formula."""
-        return np.asarray(self._figure(slots, cipher, measure, bits, attrgetter("rates")), dtype=np.float64)
+    def rounds(
+        self, slots: Sequence[Slot], cipher: str, measure: Measure, bits: int | None = None, cpu: bool = False
+    ) -> Floats:
+        """The figure in each round, from wall time or CPU time. Throughput follows the paper's formula."""
+        rates = _cpu_rates if cpu else attrgetter("rates")
+        return np.asarray(self._figure(slots, cipher, measure, bits, rates), dtype=np.float64)
 
     def figure(
         self, slots: Sequence[Slot], cipher: str, measure: Measure, bits: int | None = None

@@ -68,7 +68,7 @@ def _weigh(outcomes: Sequence[Outcome], one_suffices: bool) -> _Part:
     alike = [each for each in outcomes if each.holds is decisive]
     shown = (min if one_suffices else max)(alike, key=lambda each: each.miss)
     evidence = f"{shown.comparison.label} is {shown.figures}, where the claim needs {shown.wanted}."
-    evidence += " The runtime's processes did not all agree on it." * shown.torn
+    evidence += f" {shown.doubt}".rstrip()
     if len(outcomes) > 1:
         verb = {True: "hold{}", False: "fail{}", None: "remain{} open"}[decisive].format("s" * (len(alike) == 1))
         which = "Least certain" if decisive is None else "Clearest" if decisive is one_suffices else "Closest"
