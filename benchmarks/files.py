@@ -20,7 +20,7 @@ import tarfile
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -205,5 +205,5 @@ def diagnose(files: int = 100) -> None:
 
 if __name__ == "__main__":
     os.environ[PASS.removeprefix("env:")] = "a passphrase for the benchmark"
-    parts = {"speed": speed, "age": age, "memory": memory, "diagnose": diagnose}
+    parts: dict[str, Callable[[], None]] = {"speed": speed, "age": age, "memory": memory, "diagnose": diagnose}
     run_parts({**parts, "full": partial(speed, [2 * GIB] * 4)}, sys.argv[1:] or list(parts))

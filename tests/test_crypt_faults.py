@@ -1,5 +1,6 @@
 """Nothing is lost, whatever goes wrong."""
 
+import hashlib
 import os
 import pty
 import resource
@@ -158,7 +159,7 @@ def test_a_folder_goes_there_and_back(tmp_path):
         (tmp_path / "a" / name).write_bytes(data)
     original = contents(tmp_path / "a")
     assert len(cipherbench.encrypt(tmp_path / "a", tmp_path / "b", recipients=PUBLIC).outputs) == 3
-    cipherbench.decrypt(tmp_path / "b", tmp_path / "c", identities=IDENTITY.read_text())
+    cipherbench.decrypt(tmp_path / "b", tmp_path / "c", identities=IDENTITY.read_text().replace("\n", " \r\n "))
     assert contents(tmp_path / "c") == original
     (tmp_path / "b" / "sub" / "empty.age").write_bytes(b"age-encryption.org/v1\n")
     with pytest.raises(DecryptionError, match=r"1 of 3 files failed, and the others were written.*empty\.age"):
@@ -234,3 +235,26 @@ def test_nothing_heavy_is_imported(desk, tmp_path):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "cipherbench._core" in loaded
     assert not loaded & {"numpy", "scipy", "rich", "psutil"}
+
+
+WIPE = """
+import sys, cipherbench
+how = {"cipher": sys.argv[1], "passphrase": "x", "salt": b"salt"}
+cipherbench.encrypt("in", **how)
+cipherbench.decrypt("in.enc", "out", **how)
+memory = open("/proc/self/mem", "rb", buffering=0)
+for line in open("/proc/self/maps").readlines():
+    start, end = (int(edge, 16) for edge in line.split()[0].split("-"))
+    if " rw" in line:
+        memory.seek(start)
+        sys.stdout.buffer.write(memory.read(end - start))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a process's memory is read through /proc")
+@pytest.mark.parametrize("cipher", ["aes-256-cbc", "aes-128-ctr", "chacha20", "rc2"])
+def test_a_derived_key_is_nowhere_in_memory_afterwards(desk, tmp_path, cipher):
+    desk.file(LONG)
+    memory = subprocess.run([sys.executable, "-c", WIPE, cipher], cwd=tmp_path, capture_output=True, check=True).stdout
+    found = {"path": b"in.enc" in memory, "key": hashlib.pbkdf2_hmac("sha256", b"x", b"salt", 10_000, 16) in memory}
+    assert found == {"path": True, "key": False}

@@ -209,3 +209,28 @@ impl Write for &Tray {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use age::secrecy::ExposeSecret;
+
+    use super::*;
+
+    /// The `age` that Debian ships cannot make such a key, so the tests in Python have none.
+    #[test]
+    fn a_post_quantum_key_goes_there_and_back() {
+        let key = age::pq::Identity::generate();
+        let public = vec![key.to_public().to_string(); MAX_RECIPIENTS];
+        let secret = Secret::new(key.to_string().expose_secret().into());
+        let (mut sealed, mut opened) = (Vec::new(), Vec::new());
+        encrypt(Input::new(&b"text"[..]), None, &public, false, &mut sealed).unwrap();
+        decrypt(
+            Input::new(io::Cursor::new(sealed)),
+            None,
+            &[secret],
+            &mut opened,
+        )
+        .unwrap();
+        assert_eq!(opened, b"text");
+    }
+}

@@ -7,6 +7,17 @@ use zeroize::Zeroizing;
 /// Key material, wiped when dropped.
 pub type Secret = Zeroizing<Vec<u8>>;
 
+/// Runs `work`, and then wipes the stack that it used: a moved key schedule leaves copies there.
+pub(crate) fn tidily<T>(work: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn below<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    let outcome = below(work);
+    zeroize::zeroize_stack::<{ 64 * 1024 }>();
+    outcome
+}
+
 macro_rules! digests {
     ($($name:ident: $hash:ty, $hmac:ident;)*) => {
         /// They parse from OpenSSL's names, less any hyphen.
@@ -25,13 +36,13 @@ macro_rules! digests {
             len: usize,
         ) -> Secret {
             let mut secret = Zeroizing::new(vec![0; len]);
-            match (digest, iterations) {
+            tidily(|| match (digest, iterations) {
                 $((Digest::$name, Some(count)) => {
                     pbkdf2::pbkdf2::<$hmac<$hash>>(passphrase, salt, count, &mut secret)
                         .expect("HMAC takes a key of any length")
                 })*
                 $((Digest::$name, None) => bytes_to_key::<$hash>(passphrase, salt, &mut secret),)*
-            }
+            });
             secret
         }
     };

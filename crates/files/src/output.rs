@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::{Builder, TempPath};
 
 use crate::input::duplicate;
+use crate::kdf::tidily;
 use crate::{Error, Result};
 
 /// Where a job writes. Dropped without [`commit`](Self::commit), it leaves no file behind.
@@ -64,7 +65,7 @@ impl Output {
         let mut file = self.file.try_clone().map_err(Error::Write)?;
         let syncs = self.draft.is_some();
         Ok(move || {
-            write(&mut file)?;
+            tidily(|| write(&mut file))?;
             match syncs {
                 true => file.sync_all().map_err(Error::Write),
                 false => Ok(()),

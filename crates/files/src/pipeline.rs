@@ -8,6 +8,7 @@ use std::io::{self, BufRead, Write};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
+use crate::kdf::tidily;
 use crate::{Error, Result};
 
 /// A multiple of every cipher's block, and of age's chunk.
@@ -61,7 +62,7 @@ pub(crate) fn run(
         .zip(ring(&mut write, threads));
     thread::scope(|scope| {
         let workers = seats.map(|((read, in_order), write)| {
-            scope.spawn(move || {
+            let work = move || {
                 let mut piece = Piece::default();
                 while read.turn(&mut piece)? && in_order.turn(&mut piece)? {
                     parallel.map_or(Ok(()), |work| work(&mut piece))?;
@@ -70,7 +71,8 @@ pub(crate) fn run(
                     }
                 }
                 Ok(())
-            })
+            };
+            scope.spawn(|| tidily(work))
         });
         let workers: Vec<_> = workers.collect();
         workers.into_iter().try_for_each(|worker| {

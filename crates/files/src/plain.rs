@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cipherbench_providers::{Cipher, Mode, Session, Spec, built_in_session};
 
+use crate::kdf::tidily;
 use crate::pipeline::{self, Piece, Work};
 use crate::text::Encoder;
 use crate::{Encoding, Error, Input, Padding, Result, Secret};
@@ -38,11 +39,13 @@ impl Plain {
 
     /// Transforms the start of a stream, or a whole message, and leaves any padding alone.
     pub fn apply(&self, input: &[u8]) -> Result<Vec<u8>> {
-        let mut session = self.start(self.spec.clone())?;
-        let mut output = vec![0; session.room(input.len(), input.len())];
-        let len = session.update(input, &mut output)?;
-        output.truncate(len);
-        Ok(output)
+        tidily(|| {
+            let mut session = self.start(self.spec.clone())?;
+            let mut output = vec![0; session.room(input.len(), input.len())];
+            let len = session.update(input, &mut output)?;
+            output.truncate(len);
+            Ok(output)
+        })
     }
 
     /// Writes `header`, and then all of `input` transformed. `tag` is an AEAD's, if kept apart.

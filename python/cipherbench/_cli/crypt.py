@@ -16,7 +16,7 @@ One = str | None
 Number = int | None
 Many = list[str] | None
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files or folders; - for standard input.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Files or folders; - for standard input.")]
 Output = Annotated[One, option("-o", "--output", metavar="OUT", help="A file, a folder, or - for standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an output that exists, once the new one is whole.")]
 Pass = Annotated[One, option("--pass", metavar="SOURCE", help="env:NAME or file:PATH. Default: a hidden prompt.")]

@@ -6,7 +6,8 @@ import os
 import re
 import warnings
 
-from cipherbench._crypt.keys import Passphrase, as_utf8, read_secret
+from cipherbench._crypt.keys import Passphrase, read_secret
+from cipherbench._crypt.sniff import as_utf8
 from cipherbench._errors import UsageError
 
 

@@ -51,7 +51,7 @@ class Source:
                 data.close()
         except OSError as error:
             if error.filename == "write":
-                raise CipherbenchError(f"cannot write {target}: {error.strerror}", "nothing was replaced") from None
+                raise CipherbenchError(f"cannot write {target}: {error.strerror}") from None
             if error.filename == "read":
                 raise UsageError(f"cannot read {self.name}: {error.strerror}", "check the path") from None
             raise

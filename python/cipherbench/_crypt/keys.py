@@ -1,11 +1,11 @@
 """Passphrases, recipients and identities. No message here quotes one, nor a name that might be one."""
 
-import codecs
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
+from cipherbench._crypt.sniff import AGE, as_utf8
 from cipherbench._errors import UsageError
 from cipherbench._files import display
 from cipherbench._units import MIB
@@ -65,13 +65,6 @@ class Passphrase:
             raise UsageError("age needs a passphrase that is text, in UTF-8") from None
 
 
-def as_utf8(text: bytes) -> bytes:
-    """Text without its byte order mark, and out of the UTF-16 that PowerShell writes."""
-    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return text.decode("utf-16", "replace").encode()
-    return text.removeprefix(codecs.BOM_UTF8)
-
-
 def read_secret(path: Key, kind: str) -> bytes:
     """The start of a file that holds a secret. It may be a pipe."""
     try:
@@ -98,12 +91,16 @@ def read_recipients(given: Key | Iterable[Key]) -> list[str]:
 
 def read_identities(given: Key | Iterable[Key]) -> list[bytes]:
     """The contents of identity files. A string that holds a secret key stands for itself."""
-    return [
-        item.encode()
-        if isinstance(item, str) and ("AGE-SECRET-KEY-" in item or "-----BEGIN " in item)
-        else as_utf8(read_secret(item, "identity"))
-        for item in _listed(given)
-    ]
+    contents = []
+    for item in _listed(given):
+        if isinstance(item, str) and ("AGE-SECRET-KEY-" in item or "-----BEGIN " in item):
+            content = item.encode()
+        else:
+            content = as_utf8(read_secret(item, "identity"))
+        # A locked file is binary. In the others, the spaces that pasting adds mean nothing.
+        lines = (line.strip() + b"\n" for line in content.strip().splitlines())
+        contents.append(content if content.startswith(AGE) else b"".join(lines))
+    return contents
 
 
 def _listed(given: Key | Iterable[Key]) -> list[Key]:

@@ -1,9 +1,9 @@
 """What the start of a file says about its format."""
 
+import codecs
 import re
 
 from cipherbench import _core
-from cipherbench._crypt.keys import as_utf8
 
 SALTED = b"Salted__"
 AGE = b"age-encryption.org/"
@@ -14,6 +14,13 @@ _ARMOR = re.compile(rb"((?:\xef\xbb\xbf)?\s*)-----BEGIN AGE ENCRYPTED FILE-----"
 _SIGNS = {"base64": re.compile(rb"U2FsdGVkX1"), "hex": re.compile(rb"(?i)53616c7465645f5f")}
 _DIGITS = {"hex": re.compile(rb"[0-9a-fA-F]{2,}"), "base64": re.compile(rb"[0-9a-zA-Z+/_-]{2,}={0,2}")}
 _HEAD = 1024
+
+
+def as_utf8(text: bytes) -> bytes:
+    """Text without its byte order mark, and out of the UTF-16 that PowerShell writes."""
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return text.decode("utf-16", "replace").encode()
+    return text.removeprefix(codecs.BOM_UTF8)
 
 
 def is_age(data: _core.Input) -> bool:
