@@ -37,8 +37,8 @@ SPLIT_STUDY = ("-p", "native,rustcrypto")
 AGREEMENT_STUDY = ("-p", "native,rustcrypto", "-s", "16KiB", "--op", "encrypt", "-m", "ctr")
 AGREEMENT_TURNS = 5
 HOSTS, CASES_A_HOST, KINDS = (50, 100, 200), 500, 4
-SCALE_STUDY: dict[str, Any] = {"providers": "native,rustcrypto", "effort": "quick"}
-SCALE_STUDY["sizes"] = [2**power for power in range(6, 13)]
+SIZES = [1024 * number for number in range(1, 11)]
+SCALE_STUDY: dict[str, Any] = {"providers": "native,rustcrypto", "effort": "quick", "sizes": SIZES}
 
 
 @contextmanager
@@ -123,7 +123,7 @@ class SimulatedRoster:
         cases = [case.model_copy(deep=True) for case in self._plan if case.status == "incomplete"]
         ends = [case for case in self._model.cases if case.samples]
         run, news = self._model.model_copy(update={"cases": cases}), list[News]()
-        reporter, rounds = Reporter(run, news.append), len(ends[0].samples)
+        reporter, rounds = Reporter(run, news.append, 0), len(ends[0].samples)
         slower = {case.cipher: draw.uniform(1, 3) for case in ends}
         for index in range(rounds):
             for case, end in zip(cases, ends, strict=True):
@@ -182,12 +182,25 @@ def _report(folder: Path, hosts: int) -> tuple[float, int]:
     return seconds, _peak_bytes()
 
 
+def _model() -> RunRecord:
+    """One host's run: a few real cases, copied onto every input and direction."""
+    small: dict[str, Any] = SCALE_STUDY | {"sizes": SIZES[0], "operations": "encrypt", "progress": False}
+    model = cipherbench.bench(**small)._record
+    real = [case for case in model.cases if case.samples][: CASES_A_HOST // len(SIZES) // 2]
+    model.inputs = [model.inputs[0].model_copy(update={"name": f"random {size // 1024} KiB"}) for size in SIZES]
+    model.cases = [
+        case.model_copy(update={"input": source.name, "bytes": size, "call_size": size, "operation": operation})
+        for size, source in zip(SIZES, model.inputs, strict=True)
+        for operation in ("encrypt", "decrypt")
+        for case in real
+    ]
+    return model
+
+
 def scale() -> None:
-    model = cipherbench.bench(progress=False, **SCALE_STUDY)._record
-    model.cases = [case for case in model.cases if case.samples][:CASES_A_HOST]
     rows = []
     with tempfile.TemporaryDirectory() as name:
-        model.save((folder := Path(name)) / "model.json")
+        _model().save((folder := Path(name)) / "model.json")
         for hosts in HOSTS:
             row = [str(hosts), f"{hosts * CASES_A_HOST:,}"]
             for step in (_gather, _report):

@@ -91,7 +91,8 @@ class Gatherer:
         batch = self._run.model_copy(update={"hosts": [self._hosts[host]], "inputs": sources, "cases": live})
         self._measuring.add(host)
         try:
-            link.perform(work.measure, batch, link.supply(sources, self._inputs), hear=hear)
+            sent = link.supply(sources, self._inputs)
+            link.perform(work.measure, batch, sent, self._links.poll_seconds / 2, hear=hear)
         finally:
             self._measuring.discard(host)
 

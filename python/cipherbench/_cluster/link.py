@@ -1,5 +1,6 @@
 """The client's line to each host, which outlasts the Dask workers that it goes through."""
 
+import itertools
 import pickle
 import secrets
 import threading
@@ -37,6 +38,7 @@ class Links(dict[str, "Link"]):
 
     def __init__(self, roster: Roster, hosts: Sequence[str], brief: Brief, announce: Callable[[str], None]) -> None:
         self.roster, self.brief, self.announce = roster, brief, announce
+        self.client = secrets.token_hex(16)
         self.closed = threading.Event()
         self.uploads = threading.Semaphore(_UPLOADS_AT_ONCE)
         self.poll_seconds = min(SILENCE_SECONDS / 4, max(1, len(hosts) / _POLLS_A_SECOND))
@@ -55,8 +57,8 @@ class Links(dict[str, "Link"]):
             self._tell_all(SILENCE_SECONDS / 5, remote.stay)
 
     def _tell_all(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> None:
-        visits = {worker: link.token for link in self.values() if (worker := link.worker)}
-        self.roster.call(list(visits), seconds, function, list(visits.values()), *arguments)
+        workers = [worker for link in self.values() if (worker := link.worker)]
+        self.roster.call(workers, seconds, function, self.client, *arguments)
 
 
 class Link:
@@ -65,7 +67,7 @@ class Link:
     def __init__(self, host: str, links: Links) -> None:
         self.host, self._links = host, links
         self.worker: str | None = None
-        self.token = ""
+        self.token, self._serials = "", itertools.count()
         self.turn = threading.Lock()
         self._sent: dict[str, bool] = {}
         self._losses = 0
@@ -125,10 +127,10 @@ class Link:
         self._links.announce(f"Sending {what} to {self.host}, where it is removed afterwards.")
 
     def _arrive(self) -> None:
-        roster, brief, earlier = self._links.roster, self._links.brief, self.token
+        roster, brief = self._links.roster, self._links.brief
         for worker in roster.workers_of(self.host):
-            self.token, self._sent = secrets.token_hex(16), {}
-            if roster.call([worker], _ARRIVAL_SECONDS, remote.arrive, self.token, brief, earlier) == [None]:
+            self.token, self._sent = f"{self._links.client}:{next(self._serials):09}", {}
+            if roster.call([worker], _ARRIVAL_SECONDS, remote.arrive, self.token, brief) == [None]:
                 self.worker = worker
                 break
         else:

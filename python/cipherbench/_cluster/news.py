@@ -7,17 +7,10 @@ from typing import Any, NamedTuple
 from cipherbench._measure.engine import Observer
 from cipherbench._results.record import CaseRecord, HostRecord, RunRecord, Sample
 
-_PAUSE_SECONDS = 0.5
 _MOST_SHARE_OF_TIME = 0.02
 
-
-class Change(NamedTuple):
-    """To the case of this number: these fields, and these samples from round `at` on."""
-
-    case: int
-    fields: dict[str, Any]
-    at: int
-    samples: list[Sample]
+# A case's number, its changed fields, and its samples from some round on. Plain tuples unpickle far faster than named.
+Change = tuple[int, dict[str, Any], int, list[tuple[Any, ...]]]
 
 
 class News(NamedTuple):
@@ -28,9 +21,9 @@ class News(NamedTuple):
         """Returns how many samples came."""
         for index, fields, at, samples in self.changes:
             vars(cases[index]).update(fields)
-            cases[index].samples[at:] = samples
+            cases[index].samples[at:] = map(Sample._make, samples)
         host.clock_hz += self.clock_hz
-        return sum(len(change.samples) for change in self.changes)
+        return sum(len(samples) for *_, samples in self.changes)
 
 
 def _fields(case: CaseRecord) -> dict[str, Any]:
@@ -40,8 +33,8 @@ def _fields(case: CaseRecord) -> dict[str, Any]:
 class Reporter(Observer):
     """Reports on a run that began as `start`."""
 
-    def __init__(self, start: RunRecord, tell: Callable[[News], None]) -> None:
-        self._tell = tell
+    def __init__(self, start: RunRecord, tell: Callable[[News], None], pause_seconds: float) -> None:
+        self._tell, self._pause_seconds = tell, pause_seconds
         self._told = [(_fields(case), len(case.samples)) for case in start.cases]
         self._clocks = len(start.hosts[0].clock_hz)
         self._due = 0.0
@@ -50,15 +43,15 @@ class Reporter(Observer):
         if (began := time.monotonic()) >= self._due:
             self.report(run)
             now = time.monotonic()
-            self._due = now + max(_PAUSE_SECONDS, (now - began) / _MOST_SHARE_OF_TIME)
+            self._due = now + max(self._pause_seconds, (now - began) / _MOST_SHARE_OF_TIME)
 
     def report(self, run: RunRecord) -> None:
-        changes = []
+        changes: list[Change] = []
         for index, (case, (before, taken)) in enumerate(zip(run.cases, self._told, strict=True)):
             self._told[index] = now, held = _fields(case), len(case.samples)
             if now != before or held != taken:
                 fields = {name: value for name, value in now.items() if value != before[name]}
-                changes.append(Change(index, fields, at := min(taken, held), case.samples[at:]))
+                changes.append((index, fields, at := min(taken, held), list(map(tuple, case.samples[at:]))))
         clocks = run.hosts[0].clock_hz
         self._tell(News(changes, clocks[self._clocks :]))
         self._clocks = len(clocks)

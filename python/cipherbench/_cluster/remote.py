@@ -113,8 +113,16 @@ async def _until(condition: Callable[[], bool], seconds: float) -> None:
         await asyncio.sleep(_GLANCE_SECONDS)
 
 
-async def arrive(token: str, brief: Brief, earlier: str) -> None:
-    await leave([earlier], 0)
+def _visits_of(client: str) -> dict[str, Visit]:
+    """A token is a client's name and a serial number, so that one client's tokens sort by age."""
+    return {token: visit for token, visit in _visits.copy().items() if token.startswith(client)}
+
+
+def arrive(token: str, brief: Brief) -> None:
+    """An arrival that a cut link held up may come after a later one, which it must leave alone."""
+    for other, visit in _visits_of(token.partition(":")[0]).items():
+        if other < token:
+            visit.dismissed.set()
     _visits[token] = Visit(token, brief)
 
 
@@ -142,13 +150,13 @@ async def deliver(token: str, name: str, at: int, data: bytes) -> bytes:
     return pickle.dumps(None)
 
 
-def stay(tokens: list[str]) -> None:
-    for visit in filter(None, map(_visits.get, tokens)):
+def stay(client: str) -> None:
+    for visit in _visits_of(client).values():
         visit.heard = time.monotonic()
 
 
-async def leave(tokens: list[str], seconds: float) -> None:
-    visits = list(filter(None, map(_visits.get, tokens)))
+async def leave(client: str, seconds: float) -> None:
+    visits = _visits_of(client).values()
     for visit in visits:
         visit.dismissed.set()
     await _until(lambda: all(visit.gone.is_set() for visit in visits), seconds)

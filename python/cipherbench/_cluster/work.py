@@ -82,10 +82,10 @@ def _common_cases(planner: Planner, source: Input, crew: Crew) -> list[CaseRecor
     return chosen
 
 
-def measure(visit: Visit, batch: RunRecord, sent: Collection[str]) -> None:
+def measure(visit: Visit, batch: RunRecord, sent: Collection[str], pause_seconds: float) -> None:
     """Go on with `batch`, a run of this host alone, telling the client of each sample."""
     inputs = [visit.depot.input(source.name, source.name in sent) for source in batch.inputs]
-    reporter = Reporter(batch, visit.tell)
+    reporter = Reporter(batch, visit.tell, pause_seconds)
     engine = Engine(batch.study, providers_of(visit.depot.study), [reporter], None, batch, inputs, visit.check)
     try:
         engine.measure()
