@@ -98,10 +98,11 @@ def furnish(home):
 
 
 @contextmanager
-def serving(home):
+def serving(home, browser=None):
     (home / "tmp").mkdir(exist_ok=True)
-    command = [sys.executable, "-m", "cipherbench", "serve", "data", "--no-browser"]
+    command = [sys.executable, "-m", "cipherbench", "serve", "data", *["--no-browser"] * (not browser)]
     environment = os.environ | {"TMPDIR": str(home / "tmp"), "CIPHERBENCH_CACHE": str(home / "cache")}
+    environment["BROWSER"] = str(browser)
     with (
         (home / "log").open("w") as log,
         subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log) as process,

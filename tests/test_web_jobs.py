@@ -1,5 +1,6 @@
 """The served lab's queue, and what outlasts a server."""
 
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,9 +64,14 @@ def test_a_job_that_fails_says_why_and_the_queue_goes_on(lab):
     until(lambda: [each for each in server.children() if "cipherbench._web.child" in each.cmdline()])[0].kill()
     assert lab.ended(killed)["error"] == "the measuring process ended unexpectedly"
     assert "leads out of the served folder" in lab.ended(moved)["error"]
-    assert lab.ended(lab.start(SMALL | {"files": ["folder/inner"], "modes": ["xts"]}))["error"].startswith(
-        "the study has no possible case"
-    )
+    assert "no possible case" in lab.ended(lab.start(SMALL | {"modes": ["xts"]}))["error"]
+
+
+def test_a_name_in_no_encoding_can_be_measured(lab):
+    (lab.home / "data" / os.fsdecode(b"caf\xe9, 100%.txt")).write_text("text")
+    (entry,) = (entry for entry in lab.get("/api/files").json["entries"] if entry["name"] == r"caf\xe9, 100%.txt")
+    plan = lab.post("/api/estimate", SMALL | {"files": [entry["id"]], "sizes": []}).json
+    assert plan["plan"] == "1 case from 1 provider"
 
 
 def test_each_cipher_takes_the_key_sizes_that_it_has(lab):
@@ -74,8 +80,14 @@ def test_each_cipher_takes_the_key_sizes_that_it_has(lab):
     assert "--ciphers aes-192,aes-256,des,rc4-40,rc4-192,rc4-256 " in command
 
 
-def test_a_killed_server_loses_no_run_and_leaves_no_file(tmp_path):
-    with serving(furnish(tmp_path)) as lab:
+def test_it_opens_a_browser_and_when_killed_loses_no_run_and_leaves_no_file(tmp_path):
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "$1" > opening && mv opening opened\n')
+    browser.chmod(0o700)
+    with serving(furnish(tmp_path), browser) as lab:
+        # The token on the browser's command line works only once.
+        until((tmp_path / "opened").exists)
+        ticket = (tmp_path / "opened").read_text().strip().removeprefix(f"{lab.origin}/?token=")
+        assert [lab.get("/", headers={"Cookie": ""}, token=ticket).status for _ in range(2)] == [303, 403]
         lab.request("PUT", "/api/added", b"data", name="mine")
         job = lab.start(LONG)
         until(lambda: lab.progress(job).get("leaders"))

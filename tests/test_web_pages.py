@@ -10,6 +10,7 @@ import pytest
 
 from cipherbench import decrypt
 from served import HOSTILE, LONG, furnish, serving
+from support import HERE
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -80,8 +81,10 @@ def download(page, link):
 
 def test_measure_read_and_history(page, audit, lab):
     page.context.clear_cookies()
-    page.goto(lab.address)
-    assert page.url == f"{lab.origin}/"
+    # By a link from elsewhere, as from a notebook: the hardest way in for a strict cookie.
+    page.set_content(f'<a href="{lab.address}">lab</a>')
+    page.get_by_role("link").click()
+    page.wait_for_url(f"{lab.origin}/")
     choice = page.locator("input:enabled")
     page.get_by_text("Safe choices").click()
     expect(page.get_by_role("group", name="Modes")).to_be_hidden()
@@ -192,14 +195,18 @@ def test_recommend(page, audit):
 def test_replicate(page, audit, lab):
     page.goto("/replicate")
     audit()
-    page.locator("[value=singh]").uncheck()
-    page.locator("[value=kubadia]").check()
     page.get_by_role("button", name="Replicate").click()
-    expect(page.locator("#detail")).to_contain_text("Step 1 of 2: kubadia")
+    expect(page.locator("#detail")).to_contain_text("Step 1 of 2: singh")
+    expect(page.locator(".command code")).to_have_text("cipherbench replicate singh --scale 0.01 --effort quick")
+    # Even the smallest takes most of a minute, so the report that is read is a stored one's.
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#state")).to_have_text("Cancelled")
+    shutil.copytree(HERE / "fixtures" / "replication-format-1", lab.home / "cipherbench-runs" / "replication-1")
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("listitem").filter(has_text="Replication of singh")).to_contain_text("incomplete")
+    page.get_by_role("link", name="Replication of sixth").click()
     expect(page.get_by_role("heading", name="Verdicts")).to_be_visible()
-    expect(page.locator(".command code")).to_have_text("cipherbench replicate kubadia --scale 0.01 --effort quick")
     audit()
-    assert "Replication of kubadia" in lab.get("/history").text
 
 
 def test_encrypt_and_decrypt_a_dropped_file(page, audit, tmp_path):

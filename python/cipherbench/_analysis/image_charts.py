@@ -23,13 +23,13 @@ _INKS["alpha"] = colour("3des")
 def png(pixels: Pixels, original: Pixels | None = None, *, packed: bool = True) -> bytes:
     """Ciphertext is shown opaque. Given the `original`, alpha is kept, and 16 bits are stretched to its range."""
     colours = 1 if pixels.shape[2] < 3 else 3
-    shown = pixels.astype(np.float64) / peak(pixels)
-    if original is None:
-        shown = shown[..., :colours]
-    elif pixels.itemsize == 2:
-        low, high = int(original[..., :colours].min()), int(original[..., :colours].max())
-        shown[..., :colours] = (pixels[..., :colours].astype(np.float64) - low) / max(1, high - low)
-    samples = (shown.clip(0, 1) * 255).round().astype(np.uint8)
+    samples = pixels[..., :colours] if original is None else pixels
+    if pixels.itemsize == 2:
+        shown = samples / peak(pixels)
+        if original is not None:
+            low, high = int(original[..., :colours].min()), int(original[..., :colours].max())
+            shown[..., :colours] = (pixels[..., :colours].astype(np.float64) - low) / max(1, high - low)
+        samples = (shown.clip(0, 1) * 255).round().astype(np.uint8)
     file = io.BytesIO()
     Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples).save(file, "PNG", compress_level=6 * packed)
     return file.getvalue()

@@ -9,12 +9,11 @@ from typing import Annotated, Any, Self
 from fastapi import Depends, Request
 
 from cipherbench._measure.providers import PYTHON, WORKERS
+from cipherbench._papers.api import RUNS
 from cipherbench._present.listing import provider_rows
 from cipherbench._web.history import History, MissingError
 from cipherbench._web.jobs import Job, Queue
 from cipherbench._web.shelf import Shelf
-
-_RUNS = "cipherbench-runs"
 
 
 class Lab:
@@ -25,7 +24,7 @@ class Lab:
             [*PYTHON, str(WORKERS / "reaper.py"), self.scratch], stdin=subprocess.PIPE, start_new_session=True
         )
         self.shelf = Shelf(folder, self.scratch / "added")
-        self.history = History(Path(_RUNS).absolute())
+        self.history = History(Path(RUNS).absolute())
         self.queue = Queue()
         self._asking = threading.Lock()
         self._providers: list[dict[str, Any]] = []

@@ -62,6 +62,8 @@ def serve(folder: StrPath = ".", *, port: int = 0, browser: bool = True) -> None
             while not ended.wait(1):
                 pass
             raise CipherbenchError("the server stopped by itself", "start it again")
+        # Requests that wait for a pilot end with it.
+        lab.queue.close()
         server.should_exit = True
         ended.wait()
 

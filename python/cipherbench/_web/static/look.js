@@ -11,6 +11,8 @@ const files = picker({
   extras: [PADLOCK],
   onchange({ name }) {
     $("#image").textContent = name;
+    // The arrow keys go on browsing; a click or a new file ends the choice.
+    if (!$(".entries :focus-visible")) $(".menu").open = false;
     redraw();
   },
 });
@@ -28,13 +30,17 @@ function narrow() {
   $("#modeless").hidden = modes.length > 0;
 }
 
+function paint(image, src) {
+  if (image.src !== src) Object.assign(image, { src, hidden: false });
+}
+
 async function showPictures(answer) {
   const notes = { original: answer.size, encrypted: `${answer.key_bits}-bit key`, decrypted: answer.decrypted ? "differs from the original" : "identical to the original" };
   for (const view of VIEWS) {
-    Object.assign($(`#${view} img`), { src: answer[view] ?? answer.original, hidden: false });
+    paint($(`#${view} img`), answer[view] ?? answer.original);
     $(`#${view} small`).textContent = notes[view];
   }
-  Object.assign($("#under"), { src: answer.original, hidden: false });
+  paint($("#under"), answer.original);
   Object.assign($("#standing"), { className: `tag ${answer.standing}-tag`, textContent: answer.standing });
   $("#reason").textContent = sentence(answer.reason);
   // A picture that was replaced meanwhile does not decode.
@@ -77,7 +83,7 @@ function showFlip(answer, target) {
   $("#output").replaceChildren(...changed.map((lit, at) => make("span", { className: lit ? "lit" : "" }, answer.output[at])));
   const lesson = count === 1 ? "Here the data is only XORed with a keystream, so the block changes in that bit alone." : "In an avalanche, about half do.";
   $("#output-note").replaceChildren(make("b", {}, `${count} of ${changed.length} bits changed.`), ` ${lesson}`);
-  Object.assign($("#map"), { src: answer.map, hidden: false });
+  paint($("#map"), answer.map);
   const share = answer.share < 0.001 ? "under 0.1%" : `${(100 * answer.share).toFixed(1)}%`;
   $("#map-note").replaceChildren(make("b", {}, `${answer.total} changed`), ` (${share}), where it is lit. NPCR ${answer.npcr}, UACI ${answer.uaci}.`);
 }
@@ -116,7 +122,7 @@ form.onchange = ({ target }) => {
   redraw();
 };
 form.onsubmit = (event) => event.preventDefault();
-// Up and down move by a row. A click with the pointer ends the choice of a picture; the arrow keys go on browsing.
+// Up and down move by a row.
 $("#given").onkeydown = (event) => {
   const step = { ArrowUp: -ROW_BITS, ArrowDown: ROW_BITS }[event.key];
   if (!step) return;
@@ -124,9 +130,6 @@ $("#given").onkeydown = (event) => {
   const next = $$("#given input")[Number(event.target.value) + step];
   next?.focus();
   next?.click();
-};
-$(".entries").onclick = ({ target, detail }) => {
-  if (detail && target.closest("li:not(.folder) label")) $(".menu").open = false;
 };
 narrow();
 redraw();
