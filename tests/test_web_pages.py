@@ -58,12 +58,13 @@ def audit(page):
     """Checks the page narrow and dark, then wide and light. Without axe-core, the test ends as skipped."""
     path = os.environ.get("CIPHERBENCH_TEST_AXE")
 
-    def check():
+    def check(both=True):
+        """Reports share one style, and are slow to check, so most are spared the dark."""
         for scheme, width in (("dark", 360), ("light", 1280)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") == width
-            if path:
+            if path and (both or scheme == "light"):
                 page.evaluate("!!window.axe") or page.evaluate(Path(path).read_text("utf-8"))
                 found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
                 serious = [each for each in found if each["impact"] in ("serious", "critical")]
@@ -131,7 +132,7 @@ def test_measure_read_and_history(page, audit, lab):
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("Of 2 cases:")).to_be_visible()
     expect(page.locator(".command code")).to_contain_text("cipherbench compare 'cipherbench-runs/kept 100%.json' ")
-    audit()
+    audit(both=False)
 
 
 def test_a_study_shows_early_results_and_can_be_cancelled(page, audit, lab):
@@ -189,7 +190,7 @@ def test_recommend(page, audit):
     page.get_by_role("button", name="Recommend").click()
     expect(page.get_by_role("heading", name="Use AES-GCM with a 128-bit key, from RustCrypto")).to_be_visible()
     expect(page.locator(".command code")).to_contain_text("deep.txt --language rust --fips --effort quick")
-    audit()
+    audit(both=False)
 
 
 def test_replicate(page, audit, lab):
@@ -205,8 +206,8 @@ def test_replicate(page, audit, lab):
     page.get_by_role("link", name="History").click()
     expect(page.get_by_role("listitem").filter(has_text="Replication of singh")).to_contain_text("incomplete")
     page.get_by_role("link", name="Replication of sixth").click()
-    expect(page.get_by_role("heading", name="Verdicts")).to_be_visible()
-    audit()
+    expect(page.get_by_role("heading", name="Verdicts", exact=True)).to_be_visible()
+    audit(both=False)
 
 
 def test_encrypt_and_decrypt_a_dropped_file(page, audit, tmp_path):

@@ -24,7 +24,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 # It stands alone, since the style sheets are refused too.
-_REFUSAL = """<!doctype html><html lang="en"><title>Refused · cipherbench</title>
+_NOTICE = """<!doctype html><html lang="en"><title>cipherbench</title><link rel="icon" href="data:,">
 <meta name="color-scheme" content="light dark"><meta name="viewport" content="width=device-width, initial-scale=1">
 <main style="max-width: 36rem; margin: 20vh auto; padding: 1rem; font: 1rem/1.5 system-ui, sans-serif">
 <h1 style="font-size: 1.4rem">{message}</h1><p>{hint}.</p></main></html>
@@ -35,8 +35,8 @@ def _among(given: str, known: Iterable[str]) -> bool:
     return any(secrets.compare_digest(given.encode(errors="replace"), secret.encode()) for secret in known)
 
 
-def _refusal(message: str, hint: str, status: int = 403) -> Response:
-    return HTMLResponse(_REFUSAL.format(message=message.capitalize(), hint=hint.capitalize()), status)
+def _notice(message: str, hint: str, status: int = 403) -> Response:
+    return HTMLResponse(_NOTICE.format(message=message.capitalize(), hint=hint.capitalize()), status)
 
 
 class Guard:
@@ -67,26 +67,27 @@ class Guard:
         """The response, unless the request may go on to its route."""
         headers, printed = request.headers, "open the address that <code>cipherbench serve</code> printed"
         if (host := headers.get("host", "").lower()) not in self._hosts:
-            return _refusal("the lab does not answer to this host name", printed)
+            return _notice("the lab does not answer to this host name", printed)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
-            return _refusal("the request came from another site", printed)
+            return _notice("the request came from another site", printed)
         # A page on another port of this machine counts as the same site, so its requests carry the cookie.
         foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         if request.method == "GET" and _among(token := request.query_params.get("token", ""), self._known()):
             self._tickets.discard(token)
             # After a link from another site, a browser would follow a redirect without the new cookie.
-            response = HTMLResponse("", headers={"Refresh": "0; url=/"}) if foreign else RedirectResponse("/", 303)
+            response = _notice("opening the lab", "one moment", 200) if foreign else RedirectResponse("/", 303)
+            response.headers["Refresh"] = "0; url=/"
             response.set_cookie(self._cookie, self._session, httponly=True, samesite="strict")
             return response
         if foreign:
-            return _refusal("the request came from another site", printed)
+            return _notice("the request came from another site", printed)
         if not _among(request.cookies.get(self._cookie, ""), [self._session]):
-            return _refusal("this browser has not been let in", f"{printed}, with its token")
+            return _notice("this browser has not been let in", f"{printed}, with its token")
         # Only an upload, which is a PUT, is read piece by piece.
         if request.method != "PUT" and (
             "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_FORM_BYTES
         ):
-            return _refusal("the request is too long, or does not give its length", "choose fewer files", 413)
+            return _notice("the request is too long, or does not give its length", "choose fewer files", 413)
         return None
 
     def _known(self) -> list[str]:

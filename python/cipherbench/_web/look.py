@@ -25,6 +25,7 @@ from cipherbench._units import count
 
 Answer = dict[str, Any]
 
+_ECB = "ECB turns equal blocks into equal blocks, so flat areas show through. A grainy photo has few"
 _SIDE = 640
 _MAP_SIDE = 96
 _MAP_INKS = [0, 0, 0, 245, 185, 60]
@@ -114,7 +115,7 @@ def pictures(stage: Stage) -> Answer:
         "shape": width / height,
         "key_bits": recipe.key_bits,
         "standing": recipe.standing,
-        "reason": "ECB turns equal blocks into equal blocks" if recipe.mode == "ecb" else recipe.cipher.reason,
+        "reason": _ECB if recipe.mode == "ecb" else recipe.cipher.reason,
     }
 
 
