@@ -10,7 +10,9 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -110,6 +112,13 @@ def shared_cluster(tmp_path_factory):
         yield cluster
 
 
+@pytest.fixture(autouse=True)
+def prompt_news():
+    """So that a fault which waits for the first round still comes long before the last."""
+    with patch.object(link, "_POLL_SECONDS", 0.2):
+        yield
+
+
 @pytest.fixture
 def cluster(shared_cluster, monkeypatch):
     monkeypatch.setattr(link, "GRACE_SECONDS", 0.5)
@@ -144,20 +153,7 @@ def test_every_host_measures_the_study_and_a_file_is_sent_only_where_it_is_not_s
         (cluster.workers["b1"].home, data[::-1]),
     ):
         (home / "é.bin").write_bytes(content)
-    options = [
-        "-c",
-        "aes",
-        "-m",
-        "ctr",
-        "-p",
-        "native",
-        "--op",
-        "encrypt",
-        "--scope",
-        "memory,file",
-        "--effort",
-        "quick",
-    ]
+    options = ["-c", "aes-ctr", "-p", "native", "--op", "encrypt", "--scope", "memory,file", "--effort", "quick"]
     arguments = ["/proc/self/cwd/é.bin", "-s", "64", *options, "--cluster", cluster.address, "--format", "json"]
     done = cli("bench", *arguments, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
@@ -219,22 +215,44 @@ def test_a_like_host_takes_over_a_lost_share(cluster):
     assert any("began again on" in warning for warning in run.warnings)
 
 
-def test_one_measurement_at_a_time_and_another_worker_of_the_host_goes_on(shared_cluster, monkeypatch):
+WITNESS = """
+import os
+
+block_size, key_size = 1, 16
+
+
+class Witness:
+    def encrypt(self, data):
+        with open({log!r}, "a") as log:
+            print(os.getppid(), file=log)
+        return bytes(data).translate(bytes(range(255, -1, -1)))
+
+    decrypt = encrypt
+
+
+def new(key):
+    return Witness()
+"""
+
+
+def test_two_clients_on_two_workers_of_one_host_take_turns(shared_cluster, monkeypatch, tmp_path):
     cluster = shared_cluster.keep("a1", "a2")
     # Two clients would choose the same worker, so these are made to differ.
     workers_of, turn = roster.Roster.workers_of, iter([0, 1])
     monkeypatch.setattr(roster.Roster, "workers_of", lambda *given: [workers_of(*given)[next(turn)]])
-    seen = set()
+    (plugin := tmp_path / "witness.py").write_text(WITNESS.format(log=str(log := tmp_path / "calls")))
+    study = STUDY | {"ciphers": [], "modes": [], "providers": "plugin", "plugins": plugin, "effort": "thorough"}
     with ThreadPoolExecutor() as pool:
-        runs = [pool.submit(cluster.conduct, STUDY | {"effort": "normal"}) for _ in range(2)]
-        while not all(run.done() for run in runs):
-            # A worker that has just finished may be seen beside the next, but not twice running.
-            seen.add(tuple(set(cluster.busy()) & set(cluster.busy())))
-            time.sleep(0.02)
-    assert seen - {()} == {("a1",), ("a2",)}
-    assert [[row["rounds"] for row in run.result().rows()] for run in runs] == [[100, 100]] * 2
+        runs = list(pool.map(cluster.conduct, [study] * 2))
+    assert [[row["rounds"] for row in run.rows()] for run in runs] == [[300]] * 2
+    callers = [int(pid) for pid, _ in groupby(log.read_text().split())]
+    assert set(callers) == {process.pid for process in cluster.workers.values()}
+    # Each has three jobs: to survey, to plan and to measure.
+    assert len(callers) <= 6
 
-    monkeypatch.undo()
+
+def test_another_worker_of_the_host_goes_on(shared_cluster):
+    cluster = shared_cluster.keep("a1", "a2")
     first = min(cluster.client.scheduler_info()["workers"].items())[1]["name"]
     killer = Once(cluster.host("a"), lambda: cluster.kill(first))
     run = cluster.conduct(LONG, killer)

@@ -28,6 +28,7 @@ _MAX_LOSSES = 3
 _ARRIVAL_SECONDS = 10.0
 _LEAVING_SECONDS = 2.0
 _UPLOADS_AT_ONCE = 4
+_POLL_SECONDS = 1.0
 _POLLS_A_SECOND = 50
 
 _T = TypeVar("_T")
@@ -41,7 +42,7 @@ class Links(dict[str, "Link"]):
         self.client = secrets.token_hex(16)
         self.closed = threading.Event()
         self.uploads = threading.Semaphore(_UPLOADS_AT_ONCE)
-        self.poll_seconds = min(SILENCE_SECONDS / 4, max(1, len(hosts) / _POLLS_A_SECOND))
+        self.poll_seconds = min(SILENCE_SECONDS / 4, max(_POLL_SECONDS, len(hosts) / _POLLS_A_SECOND))
         super().__init__((host, Link(host, self)) for host in hosts)
 
     def __enter__(self) -> Self:
