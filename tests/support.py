@@ -33,6 +33,21 @@ def shared(name):
     return SHARED / name
 
 
+def public_vectors():
+    """Blowfish's also serve mcrypt's variant, which has the bytes of each word reversed."""
+
+    def swapped(text):
+        return "".join(bytes.fromhex(text[at : at + 8])[::-1].hex() for at in range(0, len(text), 8))
+
+    lines = [line for path in sorted(shared("vectors").glob("*.jsonl")) for line in path.read_text().splitlines()]
+    vectors = [vector | {"cipher": vector["cipher"].removesuffix("-ietf")} for vector in map(json.loads, lines)]
+    return vectors + [
+        vector | {"cipher": "blowfish-compat"} | {text: swapped(vector[text]) for text in ("plaintext", "ciphertext")}
+        for vector in vectors
+        if (vector["cipher"], vector["mode"]) == ("blowfish", "ecb")
+    ]
+
+
 def worker_or_skip(crew, provider):
     try:
         return crew.worker(provider)

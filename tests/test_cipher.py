@@ -1,11 +1,9 @@
 """`cipherbench.Cipher`: published answers, any split, any buffer, and every refusal."""
 
 import array
-import json
 import mmap
 import threading
 import tracemalloc
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -14,7 +12,7 @@ from hypothesis import strategies as st
 
 from cipherbench import Cipher, DecryptionError, UsageError
 from cipherbench._catalog import BLOCK_MODES, CIPHERS, Recipe
-from support import shared
+from support import public_vectors
 
 KEY, IV = bytes(range(16)), bytes(range(16, 32))
 NATIVE = "aes des 3des rc2 rc4 blowfish twofish cast5 skipjack skipjack-sp800-17 salsa20 chacha20".split()  # noqa: SIM905
@@ -44,12 +42,9 @@ def check_vector(name, vector):
 
 
 def test_every_public_vector_passes_with_the_default_provider():
-    ran = Counter()
-    for path in shared("vectors").glob("*.jsonl"):
-        for vector in map(json.loads, path.read_text().splitlines()):
-            check_vector(name := vector["cipher"].removesuffix("-ietf"), vector)
-            ran[name] += 1
-    assert set(ran) == set(CIPHERS) - {"blowfish-compat"}
+    for vector in (vectors := public_vectors()):
+        check_vector(vector["cipher"], vector)
+    assert {vector["cipher"] for vector in vectors} == set(CIPHERS)
 
 
 @pytest.mark.parametrize("name", CIPHERS)

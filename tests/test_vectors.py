@@ -1,6 +1,5 @@
 """Every provider against published answers and against each other, through the worker protocol."""
 
-import json
 from collections import Counter
 
 import pytest
@@ -11,7 +10,7 @@ from cipherbench._catalog import BLOCK_MODES, CIPHERS, Recipe
 from cipherbench._measure.driver import describe
 from cipherbench._measure.oneshot import one_pass
 from cipherbench._measure.worker import UnsupportedError
-from support import BACK_ENDS, shared, worker_or_skip
+from support import BACK_ENDS, public_vectors, worker_or_skip
 
 
 def run_vector(crew, provider, vector):
@@ -39,8 +38,7 @@ def run_vectors(crew, provider, vectors):
 
 @pytest.mark.parametrize("provider", BACK_ENDS)
 def test_public_vectors(crew, provider, record_property):
-    lines = [line for path in sorted(shared("vectors").glob("*.jsonl")) for line in path.read_text().splitlines()]
-    vectors = [vector | {"cipher": vector["cipher"].removesuffix("-ietf")} for vector in map(json.loads, lines)]
+    vectors = public_vectors()
     ran, declined = run_vectors(crew, provider, vectors)
     # cryptography has RC2 in CBC only, and the public vectors are all ECB.
     excused = {"rc2"} if provider == "cryptography" else set()

@@ -36,7 +36,7 @@ def makers(document: Document) -> dict[str, Callable[[], bytes]]:
     chapter = cache(lambda: "\n\n".join(_chapter(document)) + "\n")
     found |= {name: partial(_encoded, item) for name, item in document.attachments.items()}
     # The main file comes first: it marks the folder as an export, even one that was cut short.
-    return {MAIN: lambda: _main(document, chapter()).encode(), "chapter.tex": partial(_encoded, chapter)} | found
+    return {MAIN: lambda: _main(document, chapter()).encode(), "chapter.tex": partial(_encoded, chapter), **found}
 
 
 def _drawn(figure: Figure, form: str) -> bytes:
