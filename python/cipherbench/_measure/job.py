@@ -58,7 +58,8 @@ class Job:
         began = time.perf_counter_ns()
         if self.case.cold:
             self._time_cold((0, min(self.case.input.length, CHECKED_BYTES)))
-        elif self.compiles:
+        elif self.compiles and self.code not in (warmed := self.driver.worker.warmed):
+            warmed.add(self.code)
             self.warm_up()
             self.settle()
         self.start_ns = time.perf_counter_ns() - began
@@ -67,6 +68,12 @@ class Job:
     def compiles(self) -> bool:
         """Whether the case must wait for a JIT compiler before it is warm."""
         return not self.case.cold and "jit" in self.driver.worker.hello.capabilities
+
+    @property
+    def code(self) -> Hashable:
+        """Cases that differ only in their input run the same compiled code, so one of them settles it for all."""
+        case = self.case
+        return case.provider, case.recipe, case.operation, case.call_size, case.scope, case.threads
 
     def warm_up(self) -> None:
         """Make the many short calls after which a JIT compiles its best code, once in each worker."""
@@ -89,7 +96,7 @@ class Job:
             self._time(window, passes=1, warm=0)
             return driver.time(operation, message, passes, warm=0)
 
-        settle.provoke(worker, burst)
+        settle.provoke(worker, self.case.provider.partition(":")[0], burst)
 
     def settle(self) -> bool:
         """Run real samples until they hold steady, and say whether they did."""

@@ -79,6 +79,7 @@ class Sampler:
     def _settle_in(self, checker: Checker, first: EnergyMeter | None) -> None:
         """Check every case in this generation's workers, and take the measures that need no rounds."""
         key_setups: dict[Hashable, list[float]] = {}
+        settled: dict[Hashable, bool] = {}
 
         def check(job: Job) -> None:
             case = job.case
@@ -97,8 +98,10 @@ class Sampler:
                 job.warm_up()
 
         def steady(job: Job) -> None:
-            if job.compiles and not job.settle():
-                job.record.settled = False
+            if job.compiles:
+                if job.code not in settled:
+                    settled[job.code] = job.settle()
+                job.record.settled &= settled[job.code]
 
         # One case's warm-up can undo what was compiled for another, so none is judged steady until all have had theirs.
         for step in (warm_up, check, steady):

@@ -10,6 +10,8 @@ from cipherbench._measure.worker import Timing, Worker
 # at a fraction of the final speed (Java's AES without its intrinsic, say), so steadiness alone proves nothing.
 SHORT_BYTES = 128
 _BURSTS, _BURST_PASSES = 6, 4000
+# Java reaches its top tier after 15,000 calls, and .NET moves up a tier after 30.
+_FEWER_PASSES = {"dotnet": 400}
 _PROVOKE_SECONDS = 1.5
 
 _WINDOW = 4
@@ -17,11 +19,11 @@ _TOLERANCE = 0.03
 _STEADY_SECONDS = 1.0
 
 
-def provoke(worker: Worker, run: Callable[[int], Timing]) -> None:
+def provoke(worker: Worker, family: str, run: Callable[[int], Timing]) -> None:
     """Call `run(passes)` on a short message until every threshold of the compiler is behind it."""
     deadline = time.monotonic() + _PROVOKE_SECONDS
     for _ in range(_BURSTS):
-        run(_BURST_PASSES)
+        run(_FEWER_PASSES.get(family, _BURST_PASSES))
         if not worker.let_finish(deadline - time.monotonic()) or time.monotonic() > deadline:
             return
 

@@ -28,11 +28,11 @@ from cipherbench._results.record import RunRecord
 from cipherbench._study.cases import Case
 from cipherbench._study.inputs import find_inputs
 from cipherbench._study.model import Study
-from cipherbench._units import MIB, exact_size
+from cipherbench._units import KIB, MIB, exact_size
 
 # No input may be cut short, so the limit is only a guard against a run that never ends.
 _WHOLE = {"head": "all", "max_time": "24h"}
-_PILOT_BYTES = MIB
+_PILOT_BYTES = 256 * KIB
 _COMPRESSED_BYTES = MIB
 
 
