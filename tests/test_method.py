@@ -25,6 +25,15 @@ def timed(log):
     return [request for request in log if request["op"] == "time" and "output_at" not in request]
 
 
+@pytest.mark.parametrize(("fault", "makes_its_own"), [("", True), ("slow to encrypt", False)])
+def test_a_very_slow_provider_is_spared_making_its_ciphertext(tmp_path, fault, makes_its_own):
+    run, log = requests(tmp_path, fault, sizes="9MiB", modes="cbc", operations="decrypt")
+    (row,) = run.rows()
+    assert (row["status"], row["bytes"]) == ("ok", 9 << 20)
+    made = sum(each["length"] for each in log if "output_at" in each and each["operation"] == "encrypt")
+    assert (made > 9 << 20) == makes_its_own
+
+
 def test_a_row_names_all_that_its_figure_depends_on(tmp_path):
     (tmp_path / "a.txt").write_bytes(data := b"x" * 1000)
     run = measure(paths=tmp_path / "a.txt", sizes=[], modes="cbc", operations="encrypt,decrypt")

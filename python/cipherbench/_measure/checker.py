@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 
 from cipherbench._catalog import CIPHERS
-from cipherbench._measure.driver import Driver, Message
+from cipherbench._measure.driver import PORTABLE, Driver, Message
 from cipherbench._measure.worker import FailedError, UnsupportedError
 from cipherbench._study.inputs import Piece
 from cipherbench._units import MIB
 
 CHECKED_BYTES = MIB
 _TAIL_BYTES = 4096
-_PORTABLE, _RUSTCRYPTO = "native:portable", "rustcrypto"
+_RUSTCRYPTO = "rustcrypto"
 
 
 def recovered(driver: Driver, plaintext: Message) -> bytes:
@@ -77,7 +77,7 @@ class Checker:
         if case.recipe.cipher.algorithm not in CIPHERS:
             return None, None
         family = case.provider.partition(":")[0]
-        for name in (_RUSTCRYPTO, _PORTABLE) if family == "native" else (_PORTABLE, _RUSTCRYPTO):
+        for name in (_RUSTCRYPTO, PORTABLE) if family == "native" else (PORTABLE, _RUSTCRYPTO):
             if name == case.provider:
                 continue
             key = (name, case.recipe, case.input, case.call_size)

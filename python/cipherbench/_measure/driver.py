@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +21,8 @@ Message = list[Piece]
 # A terabyte a second is beyond any core's caches.
 _FASTEST_BYTES_PER_NS = 1000
 _CLOCK_TICK_NS = 100
+PORTABLE = "native:portable"
+_TRIAL_BYTES, _WORTHWHILE = 16384, 3
 
 
 def describe(cipher: str, mode: str, key: str, iv: str, call_size: int, padding: str = "none") -> dict[str, Any]:
@@ -45,6 +48,8 @@ class Driver:
         self._shortest = recipe.cipher.block_bytes if recipe.mode == "xts" else 1
         self.prepared = Prepared()
         self.ns_per_byte: dict[str, float] = {}
+        # Whoever makes the ciphertext that this case decrypts.
+        self.maker = self
 
     @property
     def worker(self) -> Worker:
@@ -102,10 +107,20 @@ class Driver:
         return [piece.length for piece in self.case.input.pieces(start, stop) if piece.length >= self._shortest]
 
     def ciphertext(self, start: int, stop: int) -> Message:
-        """This part of the input, as this case's own provider encrypts it."""
-        case = self.case
+        """This part of the input, encrypted."""
+        case = self.maker.case
         key = (case.provider, case.recipe, case.input, case.scope, case.call_size, start, stop)
-        return self.stage.keep(key, lambda: self.transform("encrypt", self.plaintext(start, stop))[0])
+        return self.stage.keep(key, lambda: self.maker.transform("encrypt", self.plaintext(start, stop))[0])
+
+    def find_quicker_maker(self) -> None:
+        """Spare a very slow provider an untimed pass over the input. The checker holds it to the same ciphertext."""
+        if self.case.recipe.cipher.algorithm not in CIPHERS:
+            return
+        other = self.through(PORTABLE)
+        with suppress(UnsupportedError, FailedError):
+            pace = max(1, other.time("encrypt", other.plaintext(0, _TRIAL_BYTES), 1, 0).ns) / _TRIAL_BYTES
+            if pace * _WORTHWHILE < self.ns_per_byte["encrypt"]:
+                self.maker, other.ns_per_byte["encrypt"] = other, pace
 
     def _output_lengths(self, plaintext: Message) -> list[int]:
         return [self.case.recipe.output_bytes(piece.length, self.case.call_size) for piece in plaintext]

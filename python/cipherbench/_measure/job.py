@@ -55,14 +55,32 @@ class Job:
         self.driver.prepare(self.case.operation)
         for operation in dict.fromkeys(("encrypt", self.case.operation)):
             self.driver.ns_per_byte[operation] = self._trial(operation)
-        began = time.perf_counter_ns()
         if self.case.cold:
-            self._time_cold((0, min(self.case.input.length, CHECKED_BYTES)))
+            self._pilot_cold()
         elif self.compiles and self.code not in (warmed := self.driver.worker.warmed):
+            began = time.perf_counter_ns()
             warmed.add(self.code)
             self.warm_up()
             self.settle()
+            self.start_ns = time.perf_counter_ns() - began
+        case = self.case
+        if (case.operation, case.scope, case.cold) == (
+            "decrypt",
+            "memory",
+            False,
+        ) and case.input.length > slicing.WINDOW:
+            self.driver.find_quicker_maker()
+
+    def _pilot_cold(self) -> None:
+        span, paces = (0, min(self.case.input.length, CHECKED_BYTES)), self.driver.ns_per_byte
+        # These are made once, and must not count as the cost of every round.
+        self._message(span)
+        self._due_digest(span)
+        began = time.perf_counter_ns()
+        pace = max(1, self._time_cold(span).ns) / span[1]
         self.start_ns = time.perf_counter_ns() - began
+        # A short trial can catch a JIT runtime still interpreting, far slower than a whole cold pass will be.
+        paces[self.case.operation] = min(paces[self.case.operation], pace)
 
     @property
     def compiles(self) -> bool:
@@ -221,20 +239,24 @@ class Job:
         warm = min(warm, self.case.call_size, message[0].length)
         return self.driver.time(operation or self.case.operation, message, passes, warm)
 
-    def _time_cold(self, span: Span) -> Timing:
-        driver, case = self.driver, self.case
-        message = self._message(span)
+    def _due_digest(self, span: Span) -> bytes:
+        driver = self.driver
         if span not in self._expected:
             self._expected[span] = (
                 driver.stage.digest(driver.ciphertext(*span))
-                if case.operation == "encrypt"
+                if self.case.operation == "encrypt"
                 else recovered(driver, driver.plaintext(*span, staged=True))
             )
+        return self._expected[span]
+
+    def _time_cold(self, span: Span) -> Timing:
+        driver, case = self.driver, self.case
+        message, due = self._message(span), self._due_digest(span)
         with driver.crew.fresh(case.provider) as worker:
             watch = MemoryWatch(worker.pid)
             output, timing = driver.transform(case.operation, message, cold=worker)
             self.record.peak_memory_bytes = max(watch.rise(), self.record.peak_memory_bytes or 0)
-        if driver.stage.digest(output) != self._expected[span]:
+        if driver.stage.digest(output) != due:
             raise FailedError("its output in a fresh process differs from its checked output")
         driver.stage.give_back(output[0].at)
         return timing

@@ -42,7 +42,7 @@ def _job_ns(job: Job, length: int, crowded: bool) -> float:
     pace, encrypting = job.driver.ns_per_byte[case.operation], job.driver.ns_per_byte["encrypt"]
     size = _slice_bytes(job, length)
     per_file = _PER_FILE * len(case.input.files) / case.input.size
-    making = encrypting + _COPY_PER_BYTE if case.operation == "decrypt" or case.cold else 0
+    making = job.driver.maker.ns_per_byte["encrypt"] + _COPY_PER_BYTE if case.operation == "decrypt" or case.cold else 0
     staging = _COPY_PER_BYTE + per_file if length > slicing.WINDOW else 0
     preparing = (making + staging) * (size * job.rounds if crowded else length + size * GENERATIONS)
     if case.cold:
