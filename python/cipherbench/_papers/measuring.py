@@ -32,6 +32,8 @@ from cipherbench._units import KIB, MIB, exact_size
 
 # No input may be cut short, so the limit is only a guard against a run that never ends.
 _WHOLE = {"head": "all", "max_time": "24h"}
+# Each cold sample starts a runtime, and a paper has several files to add up, so half the usual rounds must do.
+_COLD_EFFORT = {"quick": "quick", "normal": "quick", "thorough": "normal"}
 _PILOT_BYTES = 256 * KIB
 _COMPRESSED_BYTES = MIB
 
@@ -128,6 +130,8 @@ class Conductor:
         ciphers = list(map(_spelled, paper.recipes))
         published = paper.study.updated(self._settings | {"paths": paths, "ciphers": ciphers, "key_bits": []})
         best = published.updated({"cold": False, "scope": "memory"})
+        if published.cold[0]:
+            published = published.updated({"effort": _COLD_EFFORT[published.effort]})
         for way, study in zip(WAYS, (published, best), strict=True):
             if not self._due(paper.name, way, f"{paper.name}, {way.replace('-', ' ')}"):
                 continue
