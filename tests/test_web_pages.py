@@ -146,6 +146,17 @@ def test_a_study_shows_early_results_and_can_be_cancelled(page, audit, lab):
     (lab.home / "cipherbench-runs" / run.removeprefix("/runs/")).unlink()
 
 
+def colours(page, view):
+    """How many different pixels a picture on the page has."""
+    count = """async (image) => {
+        await image.decode();
+        const size = [image.naturalWidth, image.naturalHeight], pen = new OffscreenCanvas(...size).getContext("2d");
+        pen.drawImage(image, 0, 0);
+        return new Set(new Uint32Array(pen.getImageData(0, 0, ...size).data.buffer)).size;
+    }"""
+    return page.locator(f"#{view} img").first.evaluate(count)
+
+
 def test_look(page, audit, lab):
     page.goto("/look")
     page.locator("#image").click()
@@ -157,10 +168,11 @@ def test_look(page, audit, lab):
     expect(page.locator("#standing")).to_have_text("broken")
     expect(page.locator("#decrypted h2")).to_contain_text("identical")
     expect(page.locator(".chart svg")).to_have_count(3)
-    leaky = page.locator("#encrypted img").get_attribute("src")
+    assert colours(page, "original") == colours(page, "decrypted") == 2
+    assert 2 < colours(page, "encrypted") <= 32
     page.get_by_role("radio", name="CTR").check()
     expect(entropy).to_have_text(re.compile(r"^7\.9"))
-    assert page.locator("#encrypted img").get_attribute("src") != leaky
+    assert colours(page, "encrypted") > 200
 
     page.get_by_role("radio", name="Bit 1", exact=True).focus()
     for key in ("ArrowRight", "ArrowDown"):
@@ -175,7 +187,7 @@ def test_look(page, audit, lab):
     page.get_by_text("of the ciphertext", exact=True).click()
     expect(page.get_by_text("Rejected")).to_be_visible()
     expect(page.get_by_role("radio", name="CTR")).to_be_hidden()
-    refusal = lab.get("/api/look/pictures", image="folder/cut.png", cipher="rc4")
+    refusal = lab.get("/api/look/captions", image="folder/cut.png", cipher="rc4")
     assert (refusal.status, refusal.json["error"].startswith("cut.png is cut off")) == (400, True)
 
 

@@ -159,6 +159,12 @@ class Scene(Form):
     mode: str = ""
 
 
+class Shot(Scene):
+    view: look.View
+    # It only gives a changed file a new address.
+    edition: str = ""
+
+
 class Flip(Scene):
     target: Literal["picture", "key", "ciphertext"]
     bit: int
@@ -168,9 +174,14 @@ def _stage(lab: Lab, scene: Scene) -> look.Stage:
     return look.stage(lab.shelf.find(scene.image) if scene.image else None, scene.cipher, scene.mode)
 
 
-@router.get("/look/pictures")
-def pictures(lab: TheLab, scene: Annotated[Scene, Query()]) -> Answer:
-    return look.pictures(_stage(lab, scene))
+@router.get("/look/captions")
+def captions(lab: TheLab, scene: Annotated[Scene, Query()]) -> Answer:
+    return look.captions(_stage(lab, scene))
+
+
+@router.get("/look/picture")
+def picture(lab: TheLab, shot: Annotated[Shot, Query()]) -> Response:
+    return Response(look.picture(_stage(lab, shot), shot.view), media_type="image/png")
 
 
 @router.get("/look/histograms")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -24,6 +24,7 @@ from cipherbench._report.drawing import Drawing
 from cipherbench._units import count
 
 Answer = dict[str, Any]
+View = Literal["original", "encrypted", "decrypted"]
 
 _ECB = "ECB turns equal blocks into equal blocks, so flat areas show through. A grainy photo has few"
 _SIDE = 640
@@ -71,6 +72,7 @@ class Stage:
     plaintext: Bytes
     ciphertext: Bytes
     recovered: Bytes
+    edition: str
 
     def images(self) -> dict[str, Pixels]:
         encrypted, decrypted = (as_pixels(data, self.image) for data in (self.ciphertext, self.recovered))
@@ -90,27 +92,20 @@ def _stage(path: Path | None, modified: int, recipe: Recipe) -> Stage:
     image, subject = _read(path, modified) if path else _padlock(), Subject(recipe, 0)
     plaintext = subject.filled(as_bytes(image))
     ciphertext = subject.encrypt(*subject.secrets(), plaintext)
-    return Stage(subject, image, plaintext, ciphertext, subject.decrypt(*subject.secrets(), ciphertext))
+    return Stage(subject, image, plaintext, ciphertext, subject.decrypt(*subject.secrets(), ciphertext), str(modified))
 
 
-def _address(picture: bytes) -> str:
-    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+def picture(stage: Stage, view: View) -> bytes:
+    original = None if view == "encrypted" else preview(stage.image, _SIDE)
+    return png(preview(stage.images()[view], _SIDE), original, packed=False)
 
 
-def _picture(pixels: Pixels, original: Pixels | None) -> str:
-    small = None if original is None else preview(original, _SIDE)
-    return _address(png(preview(pixels, _SIDE), small, packed=False))
-
-
-def pictures(stage: Stage) -> Answer:
-    images, recipe = stage.images(), stage.subject.recipe
-    same = np.array_equal(stage.plaintext, stage.recovered)
-    original = _picture(stage.image, stage.image)
-    height, width, _ = stage.image.shape
+def captions(stage: Stage) -> Answer:
+    """`edition` changes with the file, so the page knows when the original that it holds will do."""
+    recipe, (height, width, _) = stage.subject.recipe, stage.image.shape
     return {
-        "original": original,
-        "encrypted": _picture(images["encrypted"], None),
-        "decrypted": None if same else _picture(images["decrypted"], stage.image),
+        "edition": stage.edition,
+        "identical": np.array_equal(stage.plaintext, stage.recovered),
         "size": f"{width:,} \N{MULTIPLICATION SIGN} {height:,}",
         "shape": width / height,
         "key_bits": recipe.key_bits,
@@ -188,4 +183,4 @@ def _map(change: Pixels) -> str:
     image = Image.fromarray(lit.astype(np.uint8))
     image.putpalette(_MAP_INKS)
     image.save(file := io.BytesIO(), "PNG", transparency=0)
-    return _address(file.getvalue())
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -19,7 +19,7 @@ STANDINGS = {
     "broken": "Only to study",
 }
 KEY_BITS = (40, 56, 64, 80, 112, 128, 168, 192, 256, 448)
-SIZES = ("64 B", "1 KiB", "16 KiB", "1 MiB", "16 MiB")
+SIZES = ("64 B", "1 KiB", "16 KiB", "256 KiB", "1 MiB", "16 MiB")
 
 # An option that is not named here is refused, so one that is added to studies later starts out closed to the page.
 _HARMLESS = {"paths", "each", "ciphers", "providers", "modes", "key_bits", "operations", "sizes", "data", "call_sizes"}
@@ -90,13 +90,14 @@ def presets(installed: Sequence[str]) -> list[dict[str, Any]]:
     base |= {"operations": ["encrypt"], "effort": ["quick"], "scope": ["memory"], "head": ["4 MiB"], "max_time": ["5m"]}
     both = {"operations": ["encrypt", "decrypt"]}
     choices: dict[tuple[str, str], dict[str, Any]] = {
-        ("Quick look", "The well-known ciphers, in a few seconds"): {"providers": ["native", library]},
+        ("Quick look", "The well-known ciphers, in a few seconds"): {"providers": ["native", library]}
+        | {"sizes": ["256 KiB"], "head": ["256 KiB"]},
         ("Safe choices", "The recommended ciphers, from each library"): both
         | {"ciphers": [cipher.name for cipher in cipher_groups()["recommended"]], "effort": ["normal"]},
         ("Modes of AES", "What the mode and the key size cost"): both
         | {"ciphers": ["aes", "aes-gcm"], "modes": [mode for mode in BLOCK_MODES if mode != "cfb8"]}
         | {"key_bits": [128, 256], "providers": ["native", library]},
         ("Full study", "The command line's defaults, fit for a paper"): both
-        | {"modes": DEFAULT_MODES, "sizes": SIZES[:4], "effort": ["normal"], "head": [""]},
+        | {"modes": DEFAULT_MODES, "sizes": [*SIZES[:3], "1 MiB"], "effort": ["normal"], "head": [""]},
     }
     return [{"title": title, "about": about, "fields": base | fields} for (title, about), fields in choices.items()]

@@ -17,6 +17,8 @@ const files = picker({
   },
 });
 let bit = 0;
+// It is fetched once, not for each cipher.
+let original = {};
 
 function scene() {
   const data = new FormData(form);
@@ -31,16 +33,20 @@ function narrow() {
 }
 
 function paint(image, src) {
-  if (image.src !== src) Object.assign(image, { src, hidden: false });
+  if (image.getAttribute("src") !== src) Object.assign(image, { src, hidden: false });
 }
 
-async function showPictures(answer) {
-  const notes = { original: answer.size, encrypted: `${answer.key_bits}-bit key`, decrypted: answer.decrypted ? "differs from the original" : "identical to the original" };
+async function showPictures(answer, query) {
+  const { edition } = answer, address = (view) => `/api/look/picture?${new URLSearchParams({ ...query, view, edition })}`;
+  const stamp = `${query.image} ${edition}`;
+  if (original.stamp !== stamp) original = { stamp, src: address("original") };
+  const sources = { original: original.src, encrypted: address("encrypted"), decrypted: answer.identical ? original.src : address("decrypted") };
+  const notes = { original: answer.size, encrypted: `${answer.key_bits}-bit key`, decrypted: answer.identical ? "identical to the original" : "differs from the original" };
   for (const view of VIEWS) {
-    paint($(`#${view} img`), answer[view] ?? answer.original);
+    paint($(`#${view} img`), sources[view]);
     $(`#${view} small`).textContent = notes[view];
   }
-  paint($("#under"), answer.original);
+  paint($("#under"), original.src);
   Object.assign($("#standing"), { className: `tag ${answer.standing}-tag`, textContent: answer.standing });
   $("#reason").textContent = sentence(answer.reason);
   // A picture that was replaced meanwhile does not decode.
@@ -104,10 +110,10 @@ const reflip = latest((outdated) => drawFlip(outdated).catch(report));
 const redraw = latest(async (outdated) => {
   const query = scene();
   try {
-    const answer = await ask("GET", "/api/look/pictures", { query });
+    const answer = await ask("GET", "/api/look/captions", { query });
     report(null);
     form.style.setProperty("--shape", Math.min(2, Math.max(0.9, answer.shape)));
-    await showPictures(answer);
+    await showPictures(answer, query);
     if (!outdated()) showHistograms(await ask("GET", "/api/look/histograms", { query }));
     if (!outdated()) reflip();
   } catch (problem) {
