@@ -33,7 +33,7 @@ from cipherbench._results.record import RunRecord, Sample, load_record
 from common import Row, bench, met, run_parts, show, timed
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-SPLIT_STUDY = ("-p", "native,rustcrypto")
+SPLIT_SIZES = {"four of 4 to 16 KiB": ("-s", "4KiB,8KiB,12KiB,16KiB"), "the default four, 64 B to 1 MiB": ()}
 AGREEMENT_STUDY = ("-p", "native,rustcrypto", "-s", "16KiB", "--op", "encrypt", "-m", "ctr")
 AGREEMENT_TURNS = 5
 HOSTS, CASES_A_HOST, KINDS = (50, 100, 200), 500, 4
@@ -70,15 +70,15 @@ def split() -> None:
     cpus = _system.usable_cpus()[-2:]
     if len(cpus) < 2:
         sys.exit("this needs two CPUs")
-    times = []
-    for used in (cpus[-1:], cpus):
-        with cluster(used) as file:
-            times.append(timed(partial(bench, *SPLIT_STUDY, "--cluster", file, "--split")))
-    one, two = times
-    show(
-        ["one host", "two hosts", "speed-up", "at least 1.7"],
-        [[f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}", met(one / two >= 1.7)]],
-    )
+    rows = []
+    for name, sizes in SPLIT_SIZES.items():
+        times = []
+        for used in (cpus[-1:], cpus):
+            with cluster(used) as file:
+                times.append(timed(partial(bench, "-p", "native,rustcrypto", *sizes, "--cluster", file, "--split")))
+        one, two = times
+        rows.append([name, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}", met(one / two >= 1.7)])
+    show(["inputs", "one host", "two hosts", "speed-up", "at least 1.7"], rows)
 
 
 def agreement() -> None:

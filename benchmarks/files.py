@@ -193,6 +193,8 @@ def diagnose(files: int = 100) -> None:
             began = time.perf_counter()
             guesses = json.loads(subprocess.run(command, capture_output=True).stdout or "[]")
             times.append(time.perf_counter() - began)
+            if times[-1] >= 5:
+                print(f"Slow, at {times[-1]:.1f} s: {' '.join(settings)}, on {len(content)} bytes\n")
             first = [CIPHERBENCH, *shlex.split(guesses[0]["command"])[1:]] if guesses else ["true"]
             if subprocess.run(first, capture_output=True).stdout == content:
                 right += 1

@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cipherbench._measure.checker import CHECKED_BYTES
 from cipherbench._results.record import CaseRecord
 from cipherbench._study.cases import Case
 from cipherbench._study.inputs import Input
-from cipherbench._study.model import Study
+from cipherbench._study.model import GENERATIONS, Study
 
-# Rough milliseconds. Every lot holds the same ciphers, so only the proportions matter.
-_WARM, _THREADED, _COLD, _PER_BYTE = 1.3, 11, 40, 5e-6
+# Rough milliseconds. Every lot holds the same ciphers, so only the proportions matter, and the slow ones set those.
+_WARM, _THREADED, _COLD, _PER_BYTE = 1.3, 11, 40, 2e-5
+# There, back, and part of the reference's.
+_CHECK_PASSES = 2.5
 _WORTH_A_PAIRING = 1.05
 
 
@@ -59,15 +62,22 @@ def selects(share: Share) -> Callable[[Case], bool]:
 def share_out(study: Study, every: Share, lengths: Mapping[str, int], hosts: int) -> list[list[Lot]]:
     """A share for each host, of about equal time. Both directions stay together if that costs little."""
 
-    def cost(lot: Lot) -> float:
+    def sampling(lot: Lot) -> float:
         rounds, bulk = study.rounds(lot.cold), lengths[lot.input] * _PER_BYTE * (1 + (lot.operation == "decrypt"))
-        return rounds * (_COLD + bulk) if lot.cold else rounds * (_THREADED if lot.threads > 1 else _WARM) + bulk
+        if lot.cold:
+            return rounds * (_COLD + bulk)
+        return rounds * ((_THREADED if lot.threads > 1 else _WARM) + lot.call_size * _PER_BYTE) + bulk
+
+    def cost(bundle: list[Lot]) -> float:
+        """One check serves both directions, if they are on one host."""
+        checked = GENERATIONS * _CHECK_PASSES * min(lengths[bundle[0].input], CHECKED_BYTES)
+        return sum(map(sampling, bundle)) + checked * _PER_BYTE
 
     def deal(bundles: Iterable[list[Lot]]) -> tuple[float, dict[Lot, int]]:
         loads, owners = [(0.0, host) for host in range(hosts)], {}
-        for bundle in sorted(bundles, key=lambda bundle: -sum(map(cost, bundle))):
+        for bundle in sorted(bundles, key=cost, reverse=True):
             load, host = loads[0]
-            heapq.heapreplace(loads, (load + sum(map(cost, bundle)), host))
+            heapq.heapreplace(loads, (load + cost(bundle), host))
             owners.update(dict.fromkeys(bundle, host))
         return max(loads)[0], owners
 
