@@ -122,6 +122,8 @@ def age(size: int = 2 * GIB) -> None:
 
 def memory(size: int = 5 * 10**9) -> None:
     def peak(command: Command) -> float:
+        if sys.platform != "linux":
+            sys.exit("this needs Linux")
         process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
