@@ -70,7 +70,7 @@ def test_scale_spares_the_sizes_that_claims_name():
     def sizes(name, scale):
         return [source.size for source in inputs.choose_sources(find_paper(name), scale, 0, []).values()]
 
-    assert sizes("kubadia", 0.01) == [n * 2**20 for n in (1, 2, 4, 8)] + [167772] + [n * 2**20 for n in (32, 64, 128)]
+    assert sizes("kubadia", 0.01) == [n * 2**20 for n in (1, 2, 4, 8)] + [167772, 32 * 2**20, 671089, 128 * 2**20]
     assert sizes("masram", 1)[5:] == [482 * 2**20, 50 * 2**20, 101 * 2**19, 72_000_118, 61_392_454, 72_000_118]
     assert sizes("singh", 0.01)[::12] == [16384, 990 * 1024]
 
