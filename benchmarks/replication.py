@@ -1,6 +1,6 @@
 """How long `replicate` takes, and how much memory: `python benchmarks/replication.py [quick] [default] [full]`.
 
-`quick` takes under a minute, and the others about a quarter of an hour each. Runs and reports stay in
+`quick` takes under a minute, and the others twenty minutes or more each. Runs and reports stay in
 ./cipherbench-runs, and `default` also prints the table of verdicts for the docs.
 """
 
