@@ -64,11 +64,8 @@ class Job:
             self.settle()
             self.start_ns = time.perf_counter_ns() - began
         case = self.case
-        if (case.operation, case.scope, case.cold) == (
-            "decrypt",
-            "memory",
-            False,
-        ) and case.input.length > slicing.WINDOW:
+        long_and_warm = case.input.length > slicing.WINDOW and not case.cold
+        if long_and_warm and case.operation == "decrypt" and case.scope == "memory":
             self.driver.find_quicker_maker()
 
     def _pilot_cold(self) -> None:
